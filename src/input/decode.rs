@@ -1,0 +1,135 @@
+//! Opens a file as UTF-8 text, whatever compression and encoding it has.
+
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, Cursor, Read},
+};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::{Found, chunks::ENDLESS};
+
+pub type Stream = Box<dyn Read + Send>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Encoding {
+    /// The bytes on disk are the text, so the file can be mapped, followed and read from its end.
+    #[default]
+    Plain,
+    Utf16,
+    Compressed,
+}
+
+/// A source whose first bytes can be looked at before it is read.
+pub struct Opened {
+    pub encoding: Encoding,
+    /// The NUL bytes before the text, which a writer leaves when its log is truncated under it.
+    pub padding: u64,
+    head: Vec<u8>,
+    rest: Stream,
+    ended: bool,
+    error: Option<io::Error>,
+}
+
+impl Opened {
+    pub fn new(found: &Found) -> io::Result<Self> {
+        let raw: Stream = if found.is_stdin() {
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(&found.path)?)
+        };
+        let mut encoding = Encoding::Compressed;
+        let (magic, raw) = peek(raw)?;
+        let unpacked: Stream = match magic[..] {
+            [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(raw)),
+            // A frame, or the skippable frame that parallel compressors put first.
+            [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
+                Box::new(zstd::Decoder::new(raw)?)
+            }
+            _ => {
+                encoding = Encoding::Plain;
+                raw
+            }
+        };
+        let (mark, unpacked) = peek(unpacked)?;
+        let mut opened = Self {
+            encoding,
+            padding: 0,
+            head: Vec::new(),
+            rest: unpacked,
+            ended: false,
+            error: None,
+        };
+        match mark[..] {
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+                opened.encoding = encoding.max(Encoding::Utf16);
+                opened.rest =
+                    Box::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(opened.rest));
+            }
+            [0, ..] => {
+                let limit = if found.size.is_some() { u64::MAX } else { ENDLESS };
+                (opened.padding, opened.rest) = skip_padding(opened.rest, limit)?;
+            }
+            _ => {}
+        }
+        Ok(opened)
+    }
+
+    /// Up to `wanted` bytes from the start, and whether that is all there is.
+    pub fn head(&mut self, wanted: usize) -> (&[u8], bool) {
+        let missing = wanted.saturating_sub(self.head.len());
+        if missing > 0 && !self.ended {
+            self.head.reserve(missing);
+            let read = (&mut self.rest).take(missing as u64).read_to_end(&mut self.head);
+            self.ended = !matches!(read, Ok(count) if count == missing);
+            self.error = read.err();
+        }
+        (&self.head[..wanted.min(self.head.len())], self.ended && self.head.len() <= wanted)
+    }
+
+    /// What cut the head short, if anything did.
+    pub fn error(&self) -> Option<&io::Error> {
+        self.error.as_ref()
+    }
+
+    pub fn into_reader(self) -> impl Read {
+        Cursor::new(self.head).chain(self.rest)
+    }
+
+    pub(super) fn into_parts(self) -> (Vec<u8>, Stream, Option<io::Error>) {
+        let rest = if self.ended { Box::new(io::empty()) } else { self.rest };
+        (self.head, rest, self.error)
+    }
+}
+
+/// A small text file that a person edits, with or without a byte-order mark.
+pub fn read_text(path: &std::path::Path) -> io::Result<String> {
+    io::read_to_string(
+        DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(File::open(path)?),
+    )
+}
+
+/// The first four bytes, and the stream with them put back.
+fn peek(mut stream: Stream) -> io::Result<(Vec<u8>, Stream)> {
+    let mut first = Vec::with_capacity(4);
+    (&mut stream).take(4).read_to_end(&mut first)?;
+    Ok((first.clone(), Box::new(Cursor::new(first).chain(stream))))
+}
+
+fn skip_padding(stream: Stream, limit: u64) -> io::Result<(u64, Stream)> {
+    let mut reader = BufReader::with_capacity(1 << 16, stream);
+    let mut skipped = 0;
+    while skipped < limit {
+        let buffer = reader.fill_buf()?;
+        let zeros = bstr::ByteSlice::find_not_byteset(buffer, [0]).unwrap_or(buffer.len());
+        if zeros == 0 {
+            break;
+        }
+        reader.consume(zeros);
+        skipped += zeros as u64;
+    }
+    Ok((skipped, Box::new(reader)))
+}

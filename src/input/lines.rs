@@ -1,0 +1,182 @@
+//! Splits a chunk into the records that its writer wrote, undoing what was done to them since.
+
+use bumpalo::Bump;
+
+use super::wrapper::{Unwrapper, Wrapper};
+use crate::model::{Stamp, Time};
+
+const ESCAPE: u8 = 0x1b;
+
+/// One record. It may have been put together from several lines of the file.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Line<'a> {
+    pub text: &'a [u8],
+    /// Its first line, counted from 0 within the chunk.
+    pub index: u32,
+    /// How many lines of the file it accounts for.
+    pub span: u32,
+    /// When a wrapper such as Docker saw it.
+    pub stamp: Option<Stamp>,
+    /// The container or unit that wrote it, where a wrapper names one.
+    pub stream: &'a [u8],
+}
+
+/// How records lie in a source.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Layout {
+    pub wrapper: Option<Wrapper>,
+    /// For JSON, which may be indented over many lines: the column at which its records open.
+    pub json_column: Option<usize>,
+}
+
+impl Layout {
+    /// Works out the layout from the start of a source that was last written at `modified`.
+    pub fn detect(head: &[u8], modified: Time) -> Self {
+        let (arena, mut sample) = (Bump::new(), Vec::new());
+        let enough = memchr::memchr_iter(b'\n', head).nth(40).unwrap_or(head.len());
+        split(&head[..enough], &arena, |line| sample.push(line.text));
+        let opening = sample.iter().find(|line| line.trim_ascii() == b"{");
+        Self {
+            wrapper: Wrapper::detect(&sample, modified),
+            json_column: Some(opening.map_or(0, |line| indent(line))),
+        }
+    }
+
+    /// Calls `visit` with each record of `chunk`, and returns the number of lines in it.
+    #[inline]
+    pub fn for_each<'a>(
+        &self,
+        chunk: &'a [u8],
+        arena: &'a Bump,
+        mut visit: impl FnMut(Line<'a>),
+    ) -> u32 {
+        let mut joiner =
+            Joiner { enabled: self.json_column.is_some(), open: None, text: Vec::new(), arena };
+        let mut unwrapper = self.wrapper.map(|wrapper| Unwrapper::new(wrapper, arena));
+        let count = split(chunk, arena, |line| match &mut unwrapper {
+            None if joiner.passes(&line) => visit(line),
+            None => joiner.push(line, &mut visit),
+            Some(unwrapper) => unwrapper.push(line, &mut |line| joiner.push(line, &mut visit)),
+        });
+        if let Some(unwrapper) = unwrapper {
+            unwrapper.finish(&mut |line| joiner.push(line, &mut visit));
+        }
+        joiner.finish(&mut visit);
+        count
+    }
+
+    /// The length of the longest start of `bytes` that holds only whole records.
+    pub fn whole_records(&self, bytes: &[u8]) -> Option<usize> {
+        let mut arena = Bump::new();
+        let mut end = memchr::memrchr(b'\n', bytes)?;
+        loop {
+            let start = memchr::memrchr(b'\n', &bytes[..end]).map_or(0, |at| at + 1);
+            if self.ends_record(clean(&bytes[start..end], &arena), &arena) {
+                return Some(end + 1);
+            }
+            arena.reset();
+            end = start.checked_sub(1)?;
+        }
+    }
+
+    fn ends_record(&self, line: &[u8], arena: &Bump) -> bool {
+        let text = match self.wrapper.map(|wrapper| wrapper.peel(line, arena)) {
+            Some(Some(inner)) if inner.continues => return false,
+            Some(Some(inner)) => inner.text,
+            _ => line,
+        };
+        match (self.json_column, text.trim_ascii()) {
+            (None, _) | (_, [b'{', _, .., b'}']) => true,
+            (_, b"" | b"{") => false,
+            (Some(column), [b'}', ..]) => indent(text) <= column,
+            _ => indent(text) == 0,
+        }
+    }
+}
+
+fn indent(line: &[u8]) -> usize {
+    line.len() - line.trim_ascii_start().len()
+}
+
+#[inline]
+fn split<'a>(chunk: &'a [u8], arena: &'a Bump, mut visit: impl FnMut(Line<'a>)) -> u32 {
+    let (mut rest, mut index) = (chunk, 0);
+    while !rest.is_empty() {
+        let mut end = memchr::memchr3(b'\n', ESCAPE, 0, rest).unwrap_or(rest.len());
+        let mut text = trim(&rest[..end]);
+        if rest.get(end).is_some_and(|&byte| byte != b'\n') {
+            end = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+            text = clean(&rest[..end], arena);
+        }
+        visit(Line { text, index, span: 1, stamp: None, stream: b"" });
+        rest = rest.get(end + 1..).unwrap_or_default();
+        index += 1;
+    }
+    index
+}
+
+/// Drops carriage returns and a byte-order mark, which `cat` also leaves in the middle of a file.
+#[inline]
+fn trim(mut line: &[u8]) -> &[u8] {
+    while let [start @ .., b'\r'] = line {
+        line = start;
+    }
+    line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line)
+}
+
+/// Drops NUL padding, with whatever half line a crash left before it, and colour codes.
+pub(super) fn clean<'a>(line: &'a [u8], arena: &'a Bump) -> &'a [u8] {
+    let padded = &line[..line.iter().rposition(|&byte| byte != 0).map_or(0, |at| at + 1)];
+    let line = trim(&padded[memchr::memrchr(0, padded).map_or(0, |at| at + 1)..]);
+    match memchr::memchr(ESCAPE, line) {
+        Some(_) => arena.alloc_slice_copy(&anstream::adapter::strip_bytes(line).into_vec()),
+        None => line,
+    }
+}
+
+/// Puts JSON that was indented over many lines back together.
+struct Joiner<'a> {
+    enabled: bool,
+    open: Option<Line<'a>>,
+    text: Vec<u8>,
+    arena: &'a Bump,
+}
+
+impl<'a> Joiner<'a> {
+    #[inline]
+    fn passes(&self, line: &Line) -> bool {
+        self.open.is_none()
+            && !(self.enabled && line.text.ends_with(b"{") && line.text.trim_ascii() == b"{")
+    }
+
+    #[inline(never)]
+    fn push(&mut self, line: Line<'a>, visit: &mut dyn FnMut(Line<'a>)) {
+        if let Some(open) = &mut self.open {
+            let (text, depth, column) =
+                (line.text.trim_ascii(), indent(line.text), indent(open.text));
+            let closes = depth == column && matches!(text, b"}" | b"},");
+            if closes || depth > column || text.is_empty() {
+                open.span += line.span;
+                self.text.extend_from_slice(if closes { b"}" } else { text });
+                if closes {
+                    self.finish(visit);
+                }
+                return;
+            }
+            self.finish(visit);
+        }
+        if self.passes(&line) {
+            visit(line);
+        } else {
+            self.open = Some(line);
+            self.text.push(b'{');
+        }
+    }
+
+    fn finish(&mut self, visit: &mut dyn FnMut(Line<'a>)) {
+        if let Some(open) = self.open.take() {
+            visit(Line { text: self.arena.alloc_slice_copy(&self.text), ..open });
+            self.text.clear();
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! From paths to lines: finding files, undoing compression, encoding and wrappers. It knows no format.
+
+mod chunks;
+mod decode;
+mod known;
+mod lines;
+mod mapped;
+mod tail;
+mod walk;
+mod wrapper;
+
+pub use chunks::{Chunk, Chunks, LINE_LIMIT};
+pub use decode::{Encoding, Opened, read_text};
+pub use known::{Place, default_places, recorder_folder, state_folder};
+pub use lines::{Layout, Line};
+pub use tail::Tail;
+pub use walk::{Found, Identity, find, label, rotation_stem};

@@ -1,0 +1,173 @@
+//! Turns the paths that the user named into a list of files.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use walkdir::WalkDir;
+
+use crate::model::{Map, Time};
+
+/// Folders that hold no logs of their own, and often very many files.
+const SKIPPED_FOLDERS: [&str; 11] = [
+    ".git",
+    ".hg",
+    ".svn",
+    "node_modules",
+    ".venv",
+    "venv",
+    "site-packages",
+    "__pycache__",
+    ".tox",
+    ".mypy_cache",
+    "target",
+];
+const LOG_EXTENSIONS: [&str; 8] = ["log", "jsonl", "ndjson", "json", "txt", "out", "err", "stderr"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Found {
+    pub path: PathBuf,
+    /// The path as output shows it.
+    pub label: String,
+    /// The user named it, rather than a folder above it.
+    pub named: bool,
+    /// Its size, if it is a regular file and so can be read more than once.
+    pub size: Option<u64>,
+    pub modified: Option<Time>,
+    /// The same for every path that leads to this file, and kept through a rename on Unix.
+    pub identity: Option<Identity>,
+    pub passed_over: Option<String>,
+    pub error: Option<String>,
+}
+
+#[cfg(unix)]
+pub type Identity = (u64, u64);
+#[cfg(not(unix))]
+pub type Identity = PathBuf;
+
+#[cfg(unix)]
+fn identity(_: &Path, metadata: &fs::Metadata) -> Option<Identity> {
+    use std::os::unix::fs::MetadataExt;
+    Some((metadata.dev(), metadata.ino()))
+}
+
+#[cfg(not(unix))]
+fn identity(path: &Path, _: &fs::Metadata) -> Option<Identity> {
+    path.canonicalize().ok()
+}
+
+impl Found {
+    pub fn is_stdin(&self) -> bool {
+        self.named && self.path == Path::new("-")
+    }
+
+    pub fn file_name(&self) -> std::borrow::Cow<'_, str> {
+        self.path.file_name().unwrap_or_default().to_string_lossy()
+    }
+
+    fn new(path: PathBuf, named: bool, metadata: io::Result<fs::Metadata>) -> Self {
+        let mut found = Self { label: label(&path, false), path, named, ..Self::default() };
+        match metadata {
+            _ if found.is_stdin() => {}
+            Ok(metadata) => {
+                found.size = metadata.is_file().then_some(metadata.len());
+                found.modified = metadata.modified().ok().map(Time::from);
+                found.identity = identity(&found.path, &metadata);
+                if !named && (found.size.is_none() || !is_named_like_a_log(&found.file_name())) {
+                    found.passed_over = Some("not named like a log".into());
+                }
+            }
+            Err(error) => found.error = Some(error.to_string()),
+        }
+        found
+    }
+}
+
+/// Lists every file at or under `paths`, in a fixed order. With `confined`, links inside folders
+/// are not followed and labels hold no part of the path above the one that was named.
+pub fn find(paths: &[PathBuf], confined: bool) -> Vec<Found> {
+    let mut files: Vec<Found> = Vec::new();
+    for root in paths {
+        let before = files.len();
+        match fs::metadata(root) {
+            Ok(metadata) if metadata.is_dir() && root != Path::new("-") => {
+                walk(root, confined, &mut files)
+            }
+            metadata => files.push(Found::new(root.clone(), true, metadata)),
+        }
+        if confined && let Some(above) = root.parent() {
+            for file in &mut files[before..] {
+                file.label =
+                    file.path.strip_prefix(above).unwrap_or(&file.path).display().to_string();
+            }
+        }
+    }
+    let mut first_seen = Map::default();
+    for file in files.iter_mut().filter(|file| file.passed_over.is_none() && file.error.is_none()) {
+        if file.identity.is_some() || file.is_stdin() {
+            if let Some(first) = first_seen.get(&file.identity) {
+                file.passed_over = Some(format!("the same file as {first}"));
+            } else {
+                first_seen.insert(file.identity.to_owned(), file.label.clone());
+            }
+        }
+    }
+    files
+}
+
+/// How output shows a path that the user named.
+pub fn label(path: &Path, confined: bool) -> String {
+    match path.file_name() {
+        _ if path == Path::new("-") => "(standard input)".into(),
+        Some(name) if confined => name.to_string_lossy().into(),
+        _ => path.display().to_string(),
+    }
+}
+
+fn walk(root: &Path, confined: bool, files: &mut Vec<Found>) {
+    let walk =
+        WalkDir::new(root).follow_links(!confined).sort_by(|a, b| a.file_name().cmp(b.file_name()));
+    let wanted = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name)
+    };
+    for entry in walk.into_iter().filter_entry(wanted) {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() || entry.depth() == 0 => {}
+            Ok(entry) => {
+                let metadata = if confined {
+                    fs::symlink_metadata(entry.path())
+                } else {
+                    fs::metadata(entry.path())
+                };
+                files.push(Found::new(entry.into_path(), false, metadata));
+            }
+            Err(error) => {
+                let (path, named) = (error.path().unwrap_or(root).to_owned(), error.depth() == 0);
+                // A loop or a dangling link hides nothing.
+                if let Some(error) =
+                    error.into_io_error().filter(|error| error.kind() != io::ErrorKind::NotFound)
+                {
+                    files.push(Found::new(path, named, Err(error)));
+                }
+            }
+        }
+    }
+}
+
+/// A file's name without what compression and rotation add: `a.log-20260601.gz` gives `a.log`.
+pub fn rotation_stem(name: &str) -> &str {
+    let plain = [".gz", ".zst", ".zstd"]
+        .iter()
+        .find_map(|suffix| name.strip_suffix(suffix))
+        .unwrap_or(name);
+    plain.trim_end_matches(|c: char| c.is_ascii_digit() || ".-_".contains(c))
+}
+
+fn is_named_like_a_log(name: &str) -> bool {
+    let stem = rotation_stem(name).to_ascii_lowercase();
+    let is_log = |part: &str| {
+        part.split(['-', '_', ' ', '~']).next().is_some_and(|word| LOG_EXTENSIONS.contains(&word))
+    };
+    !stem.contains('.') || stem.split('.').skip(1).any(is_log)
+}

@@ -1,0 +1,257 @@
+//! Picks fields out of JSON without building the rest.
+//!
+//! Log lines are mostly payload that no one asked for, and they hold what strict parsers refuse:
+//! Python's `NaN`, lone surrogates, bytes that are not UTF-8. An [`Object`] is checked to be whole
+//! and well formed at its own level; the values in it stay raw bytes until they are read.
+
+mod outline;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+
+use bstr::ByteSlice;
+use serde::Deserializer;
+use serde_json::Value;
+
+use outline::{Outline, outline};
+
+/// One value, unparsed. An absent value is empty, so that lookups chain without unwrapping.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Json<'a>(&'a [u8]);
+
+/// An object whose keys have been located.
+#[derive(Default)]
+pub struct Object<'a> {
+    bytes: &'a [u8],
+    marks: Outline,
+}
+
+impl<'a> Json<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self(bytes.trim_ascii())
+    }
+
+    /// The object or array that `bytes` starts with, whatever follows it.
+    pub fn leading(bytes: &'a [u8]) -> Option<Self> {
+        let (bytes, mut marks) = (bytes.trim_ascii_start(), Outline::new());
+        let whole = matches!(bytes, [b'{' | b'[', ..]) && outline(bytes, &mut marks);
+        Some(Self(&bytes[..=*marks.last().filter(|_| whole)? as usize]))
+    }
+
+    pub fn raw(self) -> &'a [u8] {
+        self.0
+    }
+
+    /// Present, even if null.
+    pub fn exists(self) -> bool {
+        !self.0.is_empty()
+    }
+
+    /// Present and not null.
+    pub fn is_set(self) -> bool {
+        self.exists() && self.0 != b"null"
+    }
+
+    /// This value if it is set, else `other`.
+    pub fn or(self, other: Self) -> Self {
+        if self.is_set() { self } else { other }
+    }
+
+    pub fn is_object(self) -> bool {
+        self.0.starts_with(b"{")
+    }
+
+    pub fn is_array(self) -> bool {
+        self.0.starts_with(b"[")
+    }
+
+    pub fn is_true(self) -> bool {
+        self.0 == b"true"
+    }
+
+    pub fn is_false(self) -> bool {
+        self.0 == b"false"
+    }
+
+    /// What stands between a string's quotes, escapes and all: enough to compare with a keyword.
+    #[inline]
+    pub fn keyword(self) -> &'a [u8] {
+        match self.0 {
+            [b'"', inside @ .., b'"'] => inside,
+            _ => b"",
+        }
+    }
+
+    #[inline]
+    pub fn is(self, keyword: &str) -> bool {
+        self.keyword() == keyword.as_bytes()
+    }
+
+    #[inline]
+    pub fn str(self) -> Option<Cow<'a, str>> {
+        match self.0 {
+            [b'"', inside @ .., b'"'] if inside.contains(&b'\\') => {
+                unescape(self.0).map(Cow::Owned)
+            }
+            [b'"', inside @ .., b'"'] => Some(inside.to_str_lossy()),
+            _ => None,
+        }
+    }
+
+    /// A string's text, or any other value as it was written. Null and `""` say nothing.
+    #[inline]
+    pub fn text<T: From<Cow<'a, str>>>(self) -> Option<T> {
+        let text = self.str().or_else(|| self.is_set().then(|| self.0.to_str_lossy()))?;
+        (!text.is_empty()).then(|| text.into())
+    }
+
+    pub fn number<N: std::str::FromStr>(self) -> Option<N> {
+        self.0.to_str().ok()?.parse().ok()
+    }
+
+    /// Anything but a whole object has no fields.
+    #[inline]
+    pub fn object(self) -> Object<'a> {
+        Object::parse(self.0).unwrap_or_default()
+    }
+
+    /// One field. For several of the same object, [`Json::object`] walks it only once.
+    #[inline]
+    pub fn get(self, key: &str) -> Self {
+        self.first_string(key).unwrap_or_else(|| self.object().get(key))
+    }
+
+    /// Spares the walk when the wanted field comes first and is a plain string.
+    #[inline]
+    fn first_string(self, key: &str) -> Option<Self> {
+        let after_key = self.0.strip_prefix(b"{\"")?.strip_prefix(key.as_bytes())?;
+        let value = after_key.strip_prefix(b"\":")?.trim_ascii_start();
+        let inside = value.strip_prefix(b"\"")?;
+        let end = memchr::memchr2(b'"', b'\\', inside)?;
+        (inside[end] == b'"').then(|| Self(&value[..end + 2]))
+    }
+
+    /// Anything but a whole array has no items.
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        let mut marks = Outline::new();
+        if !(self.is_array() && outline(self.0, &mut marks)) {
+            marks.clear();
+        }
+        (1..marks.len())
+            .map(move |end| between(self.0, marks[end - 1], marks[end]))
+            .filter(|item| item.exists())
+    }
+
+    /// The whole value, for display. What serde_json would refuse is kept as its text.
+    pub fn to_value(self) -> Value {
+        self.to_value_within(32)
+    }
+
+    fn to_value_within(self, depth: u32) -> Value {
+        match self.0.first() {
+            None => Value::Null,
+            Some(b'{' | b'[') if depth == 0 => "(nested too deeply)".into(),
+            Some(b'{') => self
+                .object()
+                .fields()
+                .map(|(key, value)| (key, value.to_value_within(depth - 1)))
+                .collect(),
+            Some(b'[') => self.items().map(|item| item.to_value_within(depth - 1)).collect(),
+            Some(b'"') => self.str().into(),
+            Some(_) => {
+                serde_json::from_slice(self.0).unwrap_or_else(|_| self.0.to_str_lossy().into())
+            }
+        }
+    }
+}
+
+impl<'a> Object<'a> {
+    /// `None` unless `bytes` is exactly one whole object.
+    #[inline]
+    pub fn parse(bytes: &'a [u8]) -> Option<Self> {
+        let mut object = Self { bytes: bytes.trim_ascii(), marks: Outline::new() };
+        let whole = matches!(object.bytes, [b'{', .., b'}'])
+            && outline(object.bytes, &mut object.marks)
+            && object.marks.last() == Some(&(object.bytes.len() as u32 - 1))
+            && object.alternates();
+        whole.then_some(object)
+    }
+
+    pub fn json(&self) -> Json<'a> {
+        Json(self.bytes)
+    }
+
+    /// Whether the separators go `:` `,` `:`, as those of an object must.
+    #[inline]
+    fn alternates(&self) -> bool {
+        let byte = |mark: u32| self.bytes[mark as usize];
+        match self.marks[1..].as_chunks() {
+            ([], [end]) => !between(self.bytes, 0, *end).exists(),
+            (pairs, []) => {
+                pairs.iter().all(|&[colon, end]| byte(colon) == b':' && byte(end) != b':')
+            }
+            _ => false,
+        }
+    }
+
+    /// Each key, as a string value, with its value.
+    #[inline]
+    pub fn members(&self) -> impl DoubleEndedIterator<Item = (Json<'a>, Json<'a>)> {
+        let (bytes, marks) = (self.bytes, self.marks.as_slice());
+        (0..marks.len().saturating_sub(1) / 2).map(move |member| {
+            let (start, colon, end) =
+                (marks[2 * member], marks[2 * member + 1], marks[2 * member + 2]);
+            (between(bytes, start, colon), between(bytes, colon, end))
+        })
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
+        self.members().filter_map(|(key, value)| Some((key.str()?, value)))
+    }
+
+    #[inline]
+    pub fn get(&self, key: &str) -> Json<'a> {
+        let [value] = self.pick([key]);
+        value
+    }
+
+    /// Several fields in one pass. Of a repeated key the last counts.
+    #[inline(always)]
+    pub fn pick<const N: usize>(&self, keys: [&str; N]) -> [Json<'a>; N] {
+        let mut values = [Json::default(); N];
+        for (key, value) in self.members() {
+            let key = key.keyword();
+            for index in 0..N {
+                if key == keys[index].as_bytes() {
+                    values[index] = value;
+                }
+            }
+        }
+        values
+    }
+}
+
+#[inline(always)]
+fn between(bytes: &[u8], after: u32, before: u32) -> Json<'_> {
+    Json::new(&bytes[after as usize + 1..before as usize])
+}
+
+/// serde_json lets lone surrogates through only when it is asked for bytes.
+fn unescape(quoted: &[u8]) -> Option<String> {
+    struct Lossy;
+
+    impl serde::de::Visitor<'_> for Lossy {
+        type Value = String;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            f.write_str("a string")
+        }
+
+        fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
+            Ok(bytes.to_str_lossy().into_owned())
+        }
+    }
+
+    serde_json::Deserializer::from_slice(quoted).deserialize_bytes(Lossy).ok()
+}

@@ -1,0 +1,91 @@
+//! What happens to a server as a whole, and what it writes about it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Location, Name, Redact, Text, Time};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr, Redact!)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum FaultKind {
+    /// It died or timed out before the handshake.
+    FailedStart,
+    Disconnect,
+    StdoutPollution,
+    ProtocolError,
+    ToolUnavailable,
+    Gridlock,
+}
+
+/// A cause that the client names in a fixed line of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Redact!)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    CommandNotFound,
+    HandshakeTimeout,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Redact!)]
+pub struct Fault {
+    pub time: Option<Time>,
+    pub server: Option<Name>,
+    pub kind: FaultKind,
+    pub cause: Option<Cause>,
+    pub message: Text,
+    /// The last that the server wrote before it.
+    pub stderr: Option<Text>,
+    #[serde(skip_deserializing)]
+    pub location: Location,
+}
+
+impl Fault {
+    pub fn new(kind: FaultKind, time: Option<Time>, message: Text, location: Location) -> Self {
+        Self { time, server: None, kind, cause: None, message, stderr: None, location }
+    }
+
+    pub fn order(&self) -> (Option<Time>, (usize, u64)) {
+        (self.time, self.location.order())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Redact!)]
+#[serde(rename_all = "kebab-case")]
+pub enum Phase {
+    Starting,
+    Connected,
+    Stopped,
+}
+
+/// A step in a server's life that went as it should.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Redact!)]
+pub struct ServerEvent {
+    pub time: Option<Time>,
+    pub server: Option<Name>,
+    pub phase: Phase,
+    #[serde(skip_deserializing)]
+    pub location: Location,
+}
+
+/// An error, a traceback or a stretch of standard error that a server wrote.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Redact!)]
+pub struct Diagnostic {
+    pub time: Time,
+    /// The stamp named no zone, so `time` is only as right as the zone assumed.
+    #[serde(skip)]
+    pub zoneless: bool,
+    pub server: Option<Name>,
+    pub text: Text,
+    /// The session and its calls that were open, where the writer knew.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Option<Name>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<Name>,
+    #[serde(skip_deserializing)]
+    pub location: Location,
+}
+
+impl Diagnostic {
+    pub fn new(time: Time, server: Option<Name>, text: Text, location: Location) -> Self {
+        Self { time, zoneless: false, server, text, session: None, calls: Vec::new(), location }
+    }
+}

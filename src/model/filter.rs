@@ -1,0 +1,123 @@
+//! The filters that every command shares.
+
+use regex::Regex;
+
+use super::{Call, Fault, FaultKind, Name, Record, Run, TASK_REQUEST, Time, UNKNOWN};
+
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    pub tools: Vec<Name>,
+    pub servers: Vec<Name>,
+    pub agents: Vec<Name>,
+    pub kinds: Vec<Name>,
+    pub resources: Vec<Name>,
+    /// Keeps one traced run and its calls.
+    pub run: Option<Name>,
+    pub grep: Option<Regex>,
+    /// Inclusive.
+    pub since: Option<Time>,
+    /// Exclusive.
+    pub until: Option<Time>,
+}
+
+/// How a record stands to a filter. Analyses see every record, since some need the context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    Selected,
+    /// It fits but for its time.
+    OutOfPeriod,
+    Rejected,
+}
+
+fn allows(wanted: &[Name], name: Option<&str>) -> bool {
+    wanted.is_empty() || wanted.iter().any(|one| one == name.unwrap_or(UNKNOWN))
+}
+
+impl Filter {
+    /// Whether it looks at anything that readers fill in only on request.
+    pub fn needs_context(&self) -> bool {
+        !self.agents.is_empty()
+            || !self.resources.is_empty()
+            || self.grep.is_some()
+            || self.run.is_some()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        let names = [&self.tools, &self.servers, &self.kinds];
+        names.iter().all(|names| names.is_empty())
+            && !self.needs_context()
+            && self.since.or(self.until).is_none()
+    }
+
+    pub fn select(&self, record: &Record) -> Selection {
+        let fits = match record {
+            Record::Call(call) => self.fits_call(call),
+            Record::Fault(fault) => self.fits_fault(fault),
+            Record::Run(run) => self.fits_run(run),
+            Record::Server(event) => {
+                self.fits_server(event.server.as_deref()) && self.tools.is_empty()
+            }
+            Record::Report(_) | Record::Diagnostic(_) | Record::Agent(_) => true,
+        };
+        match fits {
+            false => Selection::Rejected,
+            true if self.covers(record.place().0) => Selection::Selected,
+            true => Selection::OutOfPeriod,
+        }
+    }
+
+    /// A record with no time lies in no period.
+    pub fn covers(&self, time: Option<Time>) -> bool {
+        self.since.is_none_or(|since| time.is_some_and(|time| time >= since))
+            && self.until.is_none_or(|until| time.is_some_and(|time| time < until))
+    }
+
+    fn greps<'a>(&self, texts: impl IntoIterator<Item = Option<&'a str>>) -> bool {
+        self.grep
+            .as_ref()
+            .is_none_or(|grep| texts.into_iter().flatten().any(|text| grep.is_match(text)))
+    }
+
+    fn fits_call(&self, call: &Call) -> bool {
+        let (tool, agent, resource) =
+            (call.tool.as_deref(), call.agent.as_deref(), call.resource.as_deref());
+        allows(&self.tools, tool)
+            && allows(&self.servers, call.server.as_deref())
+            && allows(&self.agents, agent)
+            && allows(&self.kinds, call.kind.as_deref())
+            && allows(&self.resources, resource)
+            && allows(self.run.as_slice(), call.session.as_deref())
+            && self.greps([call.error.as_deref(), tool, agent, resource, call.kind.as_deref()])
+    }
+
+    fn fits_server(&self, server: Option<&str>) -> bool {
+        allows(&self.servers, server)
+            && self.agents.is_empty()
+            && self.resources.is_empty()
+            && self.run.is_none()
+    }
+
+    fn fits_fault(&self, fault: &Fault) -> bool {
+        let tool = (fault.kind == FaultKind::Gridlock).then_some(TASK_REQUEST);
+        self.fits_server(fault.server.as_deref())
+            && (self.tools.is_empty() || tool.is_some() && allows(&self.tools, tool))
+            && allows(&self.kinds, Some(fault.kind.into()))
+            && self.greps([Some(&*fault.message), fault.stderr.as_deref()])
+    }
+
+    /// A run fits if one of its steps does. Its name stands for its agent.
+    fn fits_run(&self, run: &Run) -> bool {
+        let steps = || run.steps.iter();
+        let texts = steps().flat_map(|step| [Some(step.name.as_str()), step.error.as_deref()]);
+        let kind = steps().any(|step| step.error.is_some()).then_some(super::kind::EXCEPTION);
+        (self.tools.is_empty()
+            || steps().any(|step| step.tool.is_some() && allows(&self.tools, step.tool.as_deref())))
+            && (self.servers.is_empty()
+                || steps().any(|step| allows(&self.servers, step.server.as_deref())))
+            && allows(&self.agents, run.name.as_deref())
+            && allows(&self.kinds, kind)
+            && allows(self.run.as_slice(), Some(&run.id))
+            && self.resources.is_empty()
+            && self.greps(texts.chain([run.name.as_deref(), run.error.as_deref()]))
+    }
+}

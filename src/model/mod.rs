@@ -1,0 +1,35 @@
+//! The words that every other layer speaks: calls, reports, faults, runs and filters.
+
+mod call;
+mod fault;
+mod filter;
+mod record;
+mod report;
+mod run;
+mod source;
+mod text;
+mod time;
+mod typed;
+mod zone;
+
+pub use call::{BlindSpot, Call, Detail, Edit, Outcome, UNKNOWN, kind};
+pub use fault::{Cause, Diagnostic, Fault, FaultKind, Phase, ServerEvent};
+pub use filter::{Filter, Selection};
+pub use record::{AgentEvent, AgentNews, Context, Needs, Record, TASK_REQUEST};
+pub use report::{BlockedTask, Issue, Report, TaskCounts};
+pub use run::{Observation, Run, Status, Step, Tokens};
+pub use source::{Coverage, LineCounts, Location, Origin, Reading, SourceReport};
+pub(crate) use text::Redact;
+pub use text::{Mask, Name, Redactable, Text, slug};
+pub use time::{Millis, Period, Stamp, Time};
+pub use typed::{parse_duration, parse_since, parse_time};
+pub use zone::{Clock, Zone};
+
+/// The hash map used throughout: keys come from logs, so it is seeded, and it is fast on short ones.
+pub type Map<K, V> = foldhash::HashMap<K, V>;
+pub type Set<K> = foldhash::HashSet<K>;
+
+/// A hash that is the same in every run, for joins whose result must not vary.
+pub fn fingerprint(value: impl std::hash::Hash) -> u64 {
+    std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), value)
+}

@@ -1,0 +1,119 @@
+//! Everything that a format can produce, and how much of it a question needs.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Call, Diagnostic, Fault, Location, Mask, Name, Redact, Redactable, Report, Run, ServerEvent,
+    Text, Time,
+};
+
+/// The tool with which a Marcus agent asks for work.
+pub const TASK_REQUEST: &str = "request_next_task";
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+pub enum Record {
+    Call(Call),
+    Report(Box<Report>),
+    Fault(Box<Fault>),
+    Server(ServerEvent),
+    Diagnostic(Box<Diagnostic>),
+    Agent(Box<AgentEvent>),
+    Run(Box<Run>),
+}
+
+impl Record {
+    #[inline]
+    pub fn place(&self) -> (Option<Time>, &Location) {
+        match self {
+            Self::Call(call) => (call.time, &call.location),
+            Self::Report(report) => (Some(report.time), &report.location),
+            Self::Fault(fault) => (fault.time, &fault.location),
+            Self::Server(event) => (event.time, &event.location),
+            Self::Diagnostic(diagnostic) => (Some(diagnostic.time), &diagnostic.location),
+            Self::Agent(event) => (Some(event.time), &event.location),
+            Self::Run(run) => (run.start, &run.location),
+        }
+    }
+}
+
+impl Redactable for Record {
+    fn redact(&mut self, mask: &dyn Mask) {
+        match self {
+            Self::Call(call) => call.redact(mask),
+            Self::Report(report) => report.redact(mask),
+            Self::Fault(fault) => fault.redact(mask),
+            Self::Server(event) => event.redact(mask),
+            Self::Diagnostic(diagnostic) => diagnostic.redact(mask),
+            Self::Agent(event) => event.redact(mask),
+            Self::Run(run) => run.redact(mask),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Redact!)]
+#[serde(rename_all = "kebab-case")]
+pub enum AgentNews {
+    Registered,
+    Assigned,
+}
+
+/// A Marcus agent registered or was handed a task.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Redact!)]
+pub struct AgentEvent {
+    pub time: Time,
+    pub agent: Name,
+    pub news: AgentNews,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<Name>,
+    /// The agent's role and skills, or the task's name.
+    pub description: Text,
+    #[serde(skip_deserializing)]
+    pub location: Location,
+}
+
+/// For which calls the agent, session, resource, id and argument names are wanted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Context {
+    #[default]
+    None,
+    Failures,
+    All,
+}
+
+/// Readers leave out whatever is not asked for here, and whole files where they can.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Needs {
+    pub context: Context,
+    /// Argument values.
+    pub values: bool,
+    pub edits: bool,
+    /// Reports, diagnostics and agent events.
+    pub diagnostics: bool,
+    pub report_text: bool,
+    pub runs: bool,
+    /// Check lines for damage even if they cannot hold a record.
+    pub every_line: bool,
+    /// The sources are still being written and have no end.
+    pub live: bool,
+}
+
+impl Needs {
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            context: self.context.max(other.context),
+            values: self.values || other.values,
+            edits: self.edits || other.edits,
+            diagnostics: self.diagnostics || other.diagnostics,
+            report_text: self.report_text || other.report_text,
+            runs: self.runs || other.runs,
+            every_line: self.every_line || other.every_line,
+            live: self.live || other.live,
+        }
+    }
+
+    #[inline]
+    pub fn context_of(self, failed: bool) -> bool {
+        self.context >= if failed { Context::Failures } else { Context::All }
+    }
+}
