@@ -8,6 +8,7 @@ extern crate macro_rules_attribute;
 #[macro_use(EnumString, IntoStaticStr)]
 extern crate strum;
 
+pub mod formats;
 pub mod input;
 pub mod json;
 pub mod model;

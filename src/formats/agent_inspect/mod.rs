@@ -1,0 +1,204 @@
+//! agent-inspect traces: runs of steps, of which the tool steps are calls.
+
+mod row;
+
+use indexmap::IndexMap;
+
+use super::{
+    Format,
+    reader::{Out, Reader, Skip, Source, object, set_arguments},
+};
+use crate::{
+    input::Line,
+    json::Json,
+    model::{Call, Location, Millis, Name, Outcome, Record, Run, Status, Step, Time, kind},
+};
+use row::{Part, Row, Subject};
+
+pub static FORMAT: Format =
+    Format::new::<Traces>("agent-inspect", |sample| sample.has_keys(["schemaVersion", "runId"]));
+
+type Table<V> = IndexMap<Name, V, foldhash::fast::RandomState>;
+
+#[derive(Default)]
+struct Traces;
+
+/// A run being put together.
+struct Draft {
+    run: Run,
+    /// The id of the run's own row, which steps may name as their parent.
+    row_id: Option<Name>,
+    /// Steps of which only one row has been seen: the start or, out of order, the end.
+    halves: Table<Half>,
+}
+
+struct Half {
+    part: Part,
+    step: Step,
+    time: Option<Time>,
+    arguments: Option<String>,
+}
+
+impl Draft {
+    fn new(id: Name, out: &Out) -> Self {
+        let run = Run {
+            id,
+            name: None,
+            start: None,
+            duration: None,
+            status: Status::Unfinished,
+            error: None,
+            steps: Vec::new(),
+            observations: Vec::new(),
+            events: 0,
+            schemas: Vec::new(),
+            warnings: Vec::new(),
+            location: out.location(),
+        };
+        Self { run, row_id: None, halves: Table::default() }
+    }
+
+    fn add_run_row(&mut self, part: Part, row: Step, time: Option<Time>) {
+        let run = &mut self.run;
+        if part != Part::End && run.name.is_none() {
+            (run.name, run.start, self.row_id) = (Some(row.name), row.start, Some(row.id));
+        }
+        if part != Part::Start {
+            (run.status, run.error) = (row.status, row.error);
+            run.duration = row.duration.or(Millis::between(run.start, time));
+        }
+    }
+
+    fn add_step_row(&mut self, half: Half, out: &mut Out) {
+        let (start, end) = match (self.halves.swap_remove(&half.step.id), half.part) {
+            (Some(end), Part::Start) if end.part == Part::End => (half, end),
+            (Some(start), Part::End | Part::Whole) if start.part == Part::Start => (start, half),
+            (None, Part::Whole) => return self.add_step(half, out),
+            _ if out.has_room(self.halves.len()) => {
+                return drop(self.halves.insert(half.step.id.clone(), half));
+            }
+            _ => return,
+        };
+        // In a converted trace the end row has neither the name nor the type.
+        let (first, last) = (start.step, end.step);
+        let step = Step {
+            status: last.status,
+            duration: last.duration.or(Millis::between(first.start, end.time)),
+            error: last.error,
+            parent: first.parent.or(last.parent),
+            model: first.model.or(last.model),
+            tokens: last.tokens.or(first.tokens),
+            line: last.line,
+            ..first
+        };
+        self.add_step(
+            Half { part: Part::End, step, time: end.time, arguments: start.arguments },
+            out,
+        );
+    }
+
+    fn add_step(&mut self, Half { part, step, time, arguments }: Half, out: &mut Out) {
+        if step.tool.is_some() {
+            let outcome = match (step.status, part) {
+                (Status::Unfinished, Part::Start) => Outcome::Unanswered,
+                (Status::Unfinished, _) => Outcome::Unknown,
+                _ => Outcome::Ok,
+            };
+            let end = step
+                .start
+                .zip(step.duration)
+                .filter(|_| part == Part::Whole)
+                .map(|(start, took)| start + took.0);
+            let mut call =
+                Call::new(outcome, end.or(time), Location { line: step.line, ..out.location() });
+            (call.server, call.tool, call.duration) =
+                (step.server.clone(), step.tool.clone(), step.duration);
+            if step.status == Status::Failed {
+                call.fail(kind::EXCEPTION, step.error.clone());
+            }
+            if out.source.needs.context_of(call.failed()) {
+                (call.agent, call.session) = (self.run.name.clone(), Some(self.run.id.clone()));
+                call.detail_mut().id = Some(step.id.clone());
+                let arguments =
+                    arguments.as_deref().and_then(|text| Json::leading(text.as_bytes()));
+                set_arguments(&mut call, arguments.unwrap_or_default(), out.source.needs);
+            }
+            out.call(call);
+        }
+        if out.source.needs.runs {
+            self.run.steps.push(step);
+        }
+    }
+
+    fn finish(mut self, out: &mut Out) {
+        for (id, mut half) in std::mem::take(&mut self.halves) {
+            if half.part == Part::End {
+                self.run.warnings.push(format!("step {id} has an end but no start"));
+                half.step.start =
+                    half.time.map(|end| end - half.step.duration.unwrap_or_default().0);
+                if half.step.name.is_empty() {
+                    half.step.name = id;
+                }
+            }
+            self.add_step(half, out);
+        }
+        let mut run = self.run;
+        if out.source.needs.runs {
+            run.steps.sort_by_key(|step| (step.start, step.line));
+            run.steps.iter_mut().for_each(|step| {
+                drop(step.parent.take_if(|parent| Some(&*parent) == self.row_id.as_ref()))
+            });
+            run.observations.sort_by(|a, b| (a.time, &a.name).cmp(&(b.time, &b.name)));
+            run.start = run.start.or(run.steps.first().and_then(|step| step.start));
+            out.emit(Record::Run(Box::new(run)));
+        }
+    }
+}
+
+impl Reader for Traces {
+    type Event<'a> = Row<'a>;
+    type Stream = Table<Draft>;
+
+    fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Row<'a>, Skip> {
+        Row::new(&object(line)?, source).ok_or(Skip::Ignored)
+    }
+
+    fn accept(&mut self, drafts: &mut Table<Draft>, row: Row, out: &mut Out) -> Result<(), Skip> {
+        let id: Name = row.run.text().ok_or(Skip::Ignored)?;
+        let draft = drafts.entry(id.clone()).or_insert_with(|| Draft::new(id.clone(), out));
+        draft.run.events += 1;
+        if out.source.needs.runs && !draft.run.schemas.iter().any(|known| row.schema.is(known)) {
+            draft.run.schemas.extend(row.schema.text());
+        }
+        out.saw(row.time);
+        match row.subject {
+            Subject::Observation(observation) => draft.run.observations.push(observation),
+            Subject::Step(part, step) => {
+                let arguments = Some(row.arguments)
+                    .filter(|_| out.source.needs.context_of(true))
+                    .and_then(Json::text);
+                draft.add_step_row(
+                    Half {
+                        part,
+                        step: Step { line: out.location().line, ..step },
+                        time: row.time,
+                        arguments,
+                    },
+                    out,
+                );
+            }
+            Subject::Run(part, step) => {
+                draft.add_run_row(part, step, row.time);
+                // A file can hold any number of runs, and a count of calls needs none that is over.
+                if part == Part::End && draft.halves.is_empty() && !out.source.needs.runs {
+                    drafts.swap_remove(&id);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, drafts: Table<Draft>, out: &mut Out) {
+        drafts.into_values().for_each(|draft| draft.finish(out));
+    }
+}

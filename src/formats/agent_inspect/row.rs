@@ -1,0 +1,176 @@
+//! One row of a trace, with the differences between schemas 0.1, 0.2 and 1.0 smoothed out.
+
+use crate::{
+    formats::Source,
+    json::{Json, Object},
+    model::{Millis, Name, Observation, Status, Step, Time, Tokens},
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Start,
+    End,
+    /// One row that is the whole step or run.
+    Whole,
+}
+
+pub enum Subject {
+    Run(Part, Step),
+    Step(Part, Step),
+    Observation(Observation),
+}
+
+pub struct Row<'a> {
+    pub run: Json<'a>,
+    pub schema: Json<'a>,
+    pub time: Option<Time>,
+    pub subject: Subject,
+    /// The arguments of an MCP client's call, as JSON text that may be cut short.
+    pub arguments: Json<'a>,
+}
+
+impl<'a> Row<'a> {
+    pub fn new(line: &Object<'a>, source: &Source) -> Option<Self> {
+        let [
+            schema,
+            run,
+            event,
+            row_kind,
+            timestamp,
+            attributes,
+            name,
+            parent,
+            status,
+            duration,
+            error,
+        ] = line.pick([
+            "schemaVersion",
+            "runId",
+            "event",
+            "kind",
+            "timestamp",
+            "attributes",
+            "name",
+            "parentId",
+            "status",
+            "durationMs",
+            "error",
+        ]);
+        // What 0.1 has at the top level, later schemas have under `attributes`.
+        let attributes = attributes.object();
+        let inner = if event.exists() { line } else { &attributes };
+        let [legacy, step_id, step_type, old_type, metadata] =
+            inner.pick(["legacyEvent", "stepId", "stepType", "type", "metadata"]);
+        let time = source.time(timestamp);
+        let id = || step_id.text().or_else(|| line.get("eventId").text()).unwrap_or_default();
+        let mut row = Self {
+            run,
+            schema,
+            time,
+            subject: Subject::Run(Part::Whole, Step::default()),
+            arguments: Json::default(),
+        };
+        run.exists().then_some(())?;
+
+        let status = match status.keyword() {
+            b"success" | b"ok" => Status::Ok,
+            b"error" | b"failed" => Status::Failed,
+            _ => Status::Unfinished,
+        };
+        let (is_run, part) = match (event.or(legacy).keyword(), row_kind.keyword()) {
+            (b"outcome_observed", _) | (_, b"OUTCOME") => {
+                let [outcome_id, verdict, expectation, actual, observed] = inner.pick([
+                    "outcomeId",
+                    "outcomeStatus",
+                    "expectation",
+                    "actual",
+                    "observedAt",
+                ]);
+                row.subject = Subject::Observation(Observation {
+                    id: outcome_id.text().unwrap_or_else(id),
+                    parent: parent.text(),
+                    name: name.text().unwrap_or_default(),
+                    time: source.time(observed).or(time),
+                    failed: if verdict.exists() {
+                        verdict.is("failed")
+                    } else {
+                        status == Status::Failed
+                    },
+                    expectation: expectation.text(),
+                    actual: actual.text(),
+                });
+                return Some(row);
+            }
+            (b"run_started", _) => (true, Part::Start),
+            (b"run_completed", _) => (true, Part::End),
+            (b"step_started", _) => (false, Part::Start),
+            (b"step_completed", _) => (false, Part::End),
+            (_, b"") => return None,
+            (_, kind) => (
+                kind == b"RUN",
+                if line.get("status").is("running") { Part::Start } else { Part::Whole },
+            ),
+        };
+        let mut step = Step {
+            id: id(),
+            parent: parent.text(),
+            name: name.text().unwrap_or_default(),
+            status,
+            duration: duration.number().and_then(Millis::new),
+            error: error.get("message").or(error).text(),
+            ..Step::default()
+        };
+        let metadata = metadata.object();
+        if part != Part::End {
+            let [started, old_started, ended] = line.pick(["startedAt", "startTime", "endedAt"]);
+            step.start = source.time(started.or(old_started)).or(time);
+            step.duration =
+                step.duration.or_else(|| Millis::between(step.start, source.time(ended)));
+        }
+        step.category = step_type.or(old_type).text().unwrap_or_else(|| category(row_kind).into());
+        if step.category == "tool" {
+            let keys = ["toolName", "tool", "mcpServerName", "argumentSummary"];
+            let (own, nested) = (attributes.pick(keys), metadata.pick(keys));
+            step.tool = own[0]
+                .or(own[1])
+                .or(nested[0])
+                .or(nested[1])
+                .text()
+                .or_else(|| tool_in_name(&step.name));
+            (step.server, row.arguments) = (own[2].or(nested[2]).text(), own[3].or(nested[3]));
+        }
+        if source.needs.runs {
+            step.model = attributes.get("model").or(metadata.get("model")).text();
+            step.tokens = tokens(line.get("tokenUsage").or(metadata.get("tokens")));
+        }
+        row.subject = if is_run { Subject::Run(part, step) } else { Subject::Step(part, step) };
+        Some(row)
+    }
+}
+
+fn category(row_kind: Json) -> &'static str {
+    match row_kind.keyword() {
+        b"LLM" => "llm",
+        b"TOOL" => "tool",
+        b"DECISION" => "decision",
+        b"RUN" => "run",
+        _ => "logic",
+    }
+}
+
+/// A client's listing of tools is typed as a tool step, but calls none.
+fn tool_in_name(name: &str) -> Option<Name> {
+    let bare = ["tool:", "function:", "mcp-tools:", "mcp:"]
+        .iter()
+        .find_map(|prefix| name.strip_prefix(prefix));
+    (name != "mcp:tools/list").then(|| bare.unwrap_or(name).into())
+}
+
+fn tokens(usage: Json) -> Option<Tokens> {
+    let [input, output, total] =
+        usage.object().pick(["input", "output", "total"]).map(Json::number::<u64>);
+    let total = total.or(usage.number());
+    let (input, output) =
+        input.or(output).or(total).map(|_| (input.unwrap_or(0), output.unwrap_or(0)))?;
+    Some(Tokens { input, output, total: total.unwrap_or(input.saturating_add(output)) })
+}

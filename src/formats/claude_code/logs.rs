@@ -1,0 +1,278 @@
+//! Claude Code's `mcp-logs`: one file for each process and server, with no call ids.
+
+use std::borrow::Cow;
+
+use super::{Logged, fail};
+use crate::{
+    formats::{
+        Sample,
+        reader::{Out, Skip, Source, object},
+        rpc::{Connection, Moment, is_json_complaint},
+    },
+    input::Line,
+    json::Json,
+    model::{Call, FaultKind, Millis, Name, Outcome, Text, Time},
+};
+
+pub fn recognises(sample: &Sample) -> bool {
+    let in_its_folder =
+        || server_in_path(sample.path).is_some() && sample.has_keys(["error", "timestamp"]);
+    sample.has_keys(["debug", "timestamp", "sessionId"]) || in_its_folder()
+}
+
+fn server_in_path(path: &std::path::Path) -> Option<String> {
+    let path = std::path::absolute(path).ok()?;
+    path.parent()?.file_name()?.to_str()?.strip_prefix("mcp-logs-").map(String::from)
+}
+
+pub struct Entry<'a> {
+    time: Option<Time>,
+    session: Json<'a>,
+    is_error: bool,
+    text: Cow<'a, str>,
+}
+
+pub fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Entry<'a>, Skip> {
+    let [debug, error, timestamp, session] =
+        object(line)?.pick(["debug", "error", "timestamp", "sessionId"]);
+    let text = debug.or(error).str().ok_or(Skip::Ignored)?;
+    Ok(Entry { time: source.time(timestamp), session, is_error: !debug.is_set(), text })
+}
+
+pub struct Log {
+    connection: Connection,
+    open: Vec<Call>,
+    /// Held back, since a retry reopens it and a second ending is no second call.
+    ended: Option<Call>,
+    retrying: Option<Name>,
+    /// Version 1.0 logs a failure as nothing but an error record. Later ones repeat it properly.
+    bare_error: Option<(Text, Moment)>,
+    logs_failures: bool,
+    /// The last transport error, which says more than the line about closing that follows.
+    transport_error: Option<Text>,
+}
+
+impl Log {
+    pub fn new(source: &Source, logged: &mut Logged) -> Self {
+        let server = server_in_path(&source.path).map(|name| logged.name(&name));
+        let connection = Connection::new(server, source.needs, None);
+        Self {
+            connection,
+            open: Vec::new(),
+            ended: None,
+            retrying: None,
+            bare_error: None,
+            logs_failures: false,
+            transport_error: None,
+        }
+    }
+
+    pub fn accept(&mut self, entry: Entry, logged: &mut Logged, out: &mut Out) -> Result<(), Skip> {
+        let at = out.at(entry.time);
+        if self.connection.session.as_ref().is_none_or(|session| !entry.session.is(session)) {
+            self.connection.session = entry.session.text();
+            if let (Some(session), Some(server), Some(time)) =
+                (&self.connection.session, &self.connection.server, entry.time)
+            {
+                logged.note_session(session, server, time);
+            }
+        }
+        let text = &*entry.text;
+        if !text.starts_with("Tool '") {
+            self.settle_bare_error();
+        }
+        let used = if entry.is_error {
+            self.error(text, &at)
+        } else if let Some(tool) = text.strip_prefix("Calling MCP tool: ") {
+            if let (Some(server), Some(time)) = (&self.connection.server, entry.time) {
+                logged.note_call(server, tool, time, at.location.line);
+            }
+            self.calling(tool, &at, out);
+            Ok(())
+        } else {
+            self.ending(text, &at).or_else(|_| self.lifecycle(text, &at))
+        };
+        self.connection.drain_into(out);
+        used
+    }
+
+    fn calling(&mut self, tool: &str, at: &Moment, out: &mut Out) {
+        self.connection.connect(at);
+        let mut call = Call {
+            tool: Some(tool.into()),
+            ..Call::new(Outcome::Unanswered, at.time, at.location.clone())
+        };
+        if self.retrying.take().is_some_and(|retried| retried == tool) {
+            let failed = self.ended.take_if(|ended| ended.failed() && ended.tool == call.tool);
+            let open = || {
+                self.open
+                    .iter()
+                    .position(|open| open.tool == call.tool)
+                    .map(|at| self.open.remove(at))
+            };
+            if let Some(first) = failed.or_else(open) {
+                call.detail_mut().attempts =
+                    Some(first.detail().and_then(|detail| detail.attempts).unwrap_or(1) + 1);
+            }
+        }
+        self.release_ended();
+        if out.has_room(self.open.len()) {
+            self.open.push(call);
+        }
+    }
+
+    fn ending(&mut self, text: &str, at: &Moment) -> Result<(), Skip> {
+        if text.starts_with("Tool call succeeded") {
+            self.end(None, None, at).ok_or(Skip::Ignored)?.outcome = Outcome::Ok;
+            return Ok(());
+        }
+        let (tool, rest) = text
+            .strip_prefix("Tool '")
+            .and_then(|rest| rest.split_once("' "))
+            .ok_or(Skip::Ignored)?;
+        let (took, failure) = match rest
+            .strip_prefix("failed after ")
+            .and_then(|rest| rest.split_once(": "))
+        {
+            Some((took, message)) => (took, Some(message)),
+            None => (rest.strip_prefix("completed successfully in ").ok_or(Skip::Ignored)?, None),
+        };
+        (self.logs_failures, self.bare_error) = (true, None);
+        let stated = match took.strip_suffix("ms") {
+            Some(millis) => millis.parse().ok().and_then(Millis::new),
+            None => humantime::parse_duration(took).ok().map(Millis),
+        };
+        let call = self.end(Some(tool), stated, at).ok_or(Skip::Ignored)?;
+        // From a second up, and for every failure, the stated time is rounded down.
+        if took.ends_with("ms") || call.duration.is_none() {
+            call.duration = stated.or(call.duration);
+        }
+        match failure {
+            Some(message) => fail(call, message),
+            None => call.outcome = Outcome::Ok,
+        }
+        Ok(())
+    }
+
+    /// Ends the open call of `tool` whose start fits best. `None` if it has only just ended.
+    fn end(
+        &mut self,
+        tool: Option<&str>,
+        stated: Option<Millis>,
+        at: &Moment,
+    ) -> Option<&mut Call> {
+        const SEARCHED: usize = 256;
+        let misfit = |call: &Call| Some(Millis::between(call.time, at.time)?.0.abs_diff(stated?.0));
+        let recent = self.open.iter().enumerate().rev().take(SEARCHED);
+        let fitting = recent.filter(|(_, call)| tool.is_none_or(|tool| call.tool_name() == tool));
+        let mut call = match fitting.min_by_key(|(_, call)| misfit(call)) {
+            Some((index, _)) => self.open.remove(index),
+            None if self
+                .ended
+                .as_ref()
+                .is_some_and(|ended| tool.is_none_or(|tool| ended.tool_name() == tool)) =>
+            {
+                return None;
+            }
+            None => Call {
+                tool: tool.map(Name::from),
+                ..Call::new(Outcome::Unknown, None, at.location.clone())
+            },
+        };
+        call.end(at.time, at.location.clone());
+        self.release_ended();
+        Some(self.ended.insert(call))
+    }
+
+    fn error(&mut self, text: &str, at: &Moment) -> Result<(), Skip> {
+        if let Some(stderr) = text.strip_prefix("Server stderr: ") {
+            stderr.lines().for_each(|line| self.connection.stderr(line, at));
+        } else if text.starts_with("Ignoring non-JSON line on stdout") {
+            self.connection.noise(text.into(), at);
+        } else if !self.open.is_empty() {
+            // A tool's error text can look like anything, a failed connection included.
+            self.bare_error = (!self.logs_failures).then(|| (text.into(), at.clone()));
+        } else if text.starts_with("Failed to fetch tools") {
+            self.connection.fault(FaultKind::ToolUnavailable, text.into(), at);
+        } else if text.starts_with("Connection failed") && !self.connection.is_connected() {
+            self.connection.fail_to_start(after_colon(text).into(), at);
+        } else {
+            return Err(Skip::Ignored);
+        }
+        Ok(())
+    }
+
+    fn lifecycle(&mut self, text: &str, at: &Moment) -> Result<(), Skip> {
+        let (first_word, rest) = text.split_once(' ').unwrap_or((text, ""));
+        if text.starts_with("Starting connection") {
+            self.logs_failures |= text.contains("with timeout");
+            if self.retrying.is_none() {
+                self.close_calls();
+            }
+            self.connection.start(at);
+        } else if text.starts_with("Successfully connected") {
+            self.connection.connect(at);
+        } else if text.starts_with("Connection failed")
+            || matches!(first_word, "HTTP" | "SSE") && rest.starts_with("Connection failed")
+        {
+            self.connection.fail_to_start(after_colon(text).into(), at);
+        } else if text.starts_with("Connection timeout triggered") {
+            self.connection.suspect(text.replacen("timeout triggered", "timed out", 1).into(), at);
+        } else if let Some(error) = text.strip_prefix("Connection error: ") {
+            if is_json_complaint(error) {
+                self.connection.noise(error.into(), at);
+            } else {
+                self.transport_error = Some(error.into());
+            }
+        } else if rest.starts_with("connection closed after") {
+            // "(cleanly)" only means that no transport error came first.
+            self.connection.die(self.transport_error.take().unwrap_or_else(|| text.into()), at);
+        } else if text.starts_with("Sending SIG") || text.starts_with("Terminating MCP server") {
+            if self.connection.is_connected() {
+                self.connection.stop(at);
+            }
+        } else if let Some((tool, _)) =
+            text.strip_prefix("Retrying tool '").and_then(|rest| rest.split_once('\''))
+        {
+            self.retrying = Some(tool.into());
+        } else {
+            return Err(Skip::Ignored);
+        }
+        Ok(())
+    }
+
+    fn settle_bare_error(&mut self) {
+        if let Some((message, at)) = self.bare_error.take()
+            && let Some(call) = self.end(None, None, &at)
+        {
+            fail(call, &message);
+        }
+    }
+
+    fn release_ended(&mut self) {
+        if let Some(call) = self.ended.take() {
+            self.connection.call(call);
+        }
+    }
+
+    fn close_calls(&mut self) {
+        self.open.drain(..).for_each(|call| self.connection.call(call));
+    }
+
+    pub fn pause(&mut self, out: &mut Out) {
+        self.settle_bare_error();
+        self.release_ended();
+        self.connection.pause();
+        self.connection.drain_into(out);
+    }
+
+    pub fn close(mut self, out: &mut Out) {
+        self.close_calls();
+        self.connection.close();
+        self.connection.drain_into(out);
+    }
+}
+
+fn after_colon(text: &str) -> &str {
+    text.split_once(": ").map_or(text, |(_, message)| message)
+}

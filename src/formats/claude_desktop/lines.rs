@@ -1,0 +1,158 @@
+//! The lines of Claude Desktop's MCP logs, in every era's wording.
+
+use bstr::ByteSlice;
+use smallvec::SmallVec;
+
+use crate::{
+    formats::rpc::{Message, Reply, Side, is_json_complaint},
+    json::Json,
+    model::{Stamp, Time},
+};
+
+pub struct Headed<'a> {
+    pub time: Time,
+    pub server: &'a [u8],
+    /// The name comes before the level, as it does only in a server's own file.
+    pub per_server: bool,
+    error: bool,
+    text: &'a [u8],
+}
+
+pub enum Said<'a> {
+    Traffic(Side, SmallVec<[Message<'a>; 1]>),
+    Starting,
+    Connected,
+    Stopping,
+    Died(&'a [u8]),
+    /// A second copy of the server failed, which the first may or may not have done too.
+    CopyFailed(&'a [u8]),
+    Noise(&'a [u8]),
+    Other,
+}
+
+fn is_level(word: &[u8]) -> bool {
+    matches!(word, b"info" | b"error" | b"warn" | b"warning" | b"debug")
+}
+
+fn bracketed(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let inside = text.strip_prefix(b" [")?;
+    let end = inside.find_byte(b']')?;
+    Some((&inside[..end], &inside[end + 1..]))
+}
+
+impl<'a> Headed<'a> {
+    #[inline]
+    pub fn parse(line: &'a [u8]) -> Option<Self> {
+        let (stamp, rest) = Stamp::split(line)?;
+        let (time, (first, rest)) = (stamp.instant()?, bracketed(rest)?);
+        let (server, level, text) = match bracketed(rest) {
+            Some((second, text)) if is_level(first) => (second, first, text),
+            Some((second, text)) if is_level(second) => (first, second, text),
+            None if is_level(first) => (name_in_2024(rest)?, first, rest),
+            _ => return None,
+        };
+        Some(Self {
+            time,
+            server,
+            per_server: !is_level(first),
+            error: level == b"error",
+            text: text.trim_ascii_start(),
+        })
+    }
+
+    /// A header after standard error that did not end its line, and that text.
+    pub fn find(line: &'a [u8]) -> Option<(&'a [u8], Self)> {
+        const STAMP: usize = "2025-01-01T00:00:00.000".len();
+        memchr::memchr_iter(b'Z', line).find_map(|end| {
+            let (before, header) = line.split_at(end.checked_sub(STAMP)?);
+            Some((before, Self::parse(header).filter(|header| header.per_server)?))
+        })
+    }
+
+    /// Whether a JavaScript object dump follows on the next lines.
+    pub fn opens_dump(&self) -> bool {
+        self.text.ends_with(b"{") || self.text.ends_with(b"[")
+    }
+
+    /// Whether that dump may be the complaint of the client's schema checker.
+    pub fn opens_error_list(&self) -> bool {
+        self.error && self.text.ends_with(b"[")
+    }
+
+    pub fn said(&self) -> Said<'a> {
+        let text = self.text;
+        for (lead, from) in
+            [("Message from client: ", Side::Client), ("Message from server: ", Side::Server)]
+        {
+            if let Some(body) = text.strip_prefix(lead.as_bytes()) {
+                let body = body.strip_suffix(b" { metadata: undefined }").unwrap_or(body);
+                let one =
+                    || if body.starts_with(b"{") { Message::salvage(body) } else { compact(body) };
+                return Message::all(body)
+                    .or_else(|| Some([one()?].into()))
+                    .map_or(Said::Other, |all| Said::Traffic(from, all));
+            }
+        }
+        let starts = |leads: &[&str]| leads.iter().any(|lead| text.starts_with(lead.as_bytes()));
+        let words = without_tail(text);
+        if starts(&["Initializing server", "Attempting to connect to MCP server "]) {
+            Said::Starting
+        } else if starts(&["Connected to MCP server "]) {
+            Said::Connected
+        } else if starts(&["Shutting down server", "Server transport closed (intentional"]) {
+            Said::Stopping
+        } else if starts(&["Server transport closed unexpectedly"]) {
+            Said::Died(b"Server transport closed unexpectedly")
+        } else if !self.error {
+            Said::Other
+        } else if starts(&["Server disconnected"]) {
+            Said::Died(b"Server disconnected")
+        } else if starts(&["Couldn't start for "]) {
+            Said::CopyFailed(words)
+        } else if is_json_complaint(&words.to_str_lossy()) {
+            Said::Noise(words)
+        } else if starts(&["spawn "]) {
+            Said::Died(words)
+        } else if starts(&["Error in MCP connection to server ", "Could not start MCP server "]) {
+            Said::Died(words.split_once_str(": ").map_or(words, |(_, error)| error))
+        } else {
+            Said::Other
+        }
+    }
+}
+
+/// The first logs had no bracket for the name.
+fn name_in_2024(text: &[u8]) -> Option<&[u8]> {
+    const SHAPES: [(&str, &str); 4] = [
+        (" Attempting to connect to MCP server ", "..."),
+        (" Connected to MCP server ", "!"),
+        (" Error in MCP connection to server ", ": "),
+        (" Could not start MCP server ", ": "),
+    ];
+    SHAPES
+        .iter()
+        .find_map(|(lead, end)| Some(text.strip_prefix(lead.as_bytes())?.split_once_str(end)?.0))
+}
+
+fn without_tail(text: &[u8]) -> &[u8] {
+    let end = [" { metadata", " {\"context\""].iter().find_map(|tail| text.find(tail));
+    end.map_or(text.strip_suffix(b" {").unwrap_or(text), |end| &text[..end])
+}
+
+/// `method="tools/call" id=5 params`, `id=5 result(2 blocks)` or `id=9 error(code=-32603)`.
+fn compact(summary: &[u8]) -> Option<Message<'_>> {
+    let mut message = Message::default();
+    for word in summary.split(|&byte| byte == b' ') {
+        if let Some(method) = word.strip_prefix(b"method=") {
+            message.method = Json::new(method).keyword();
+        } else if let Some(id) = word.strip_prefix(b"id=") {
+            message.id = Json::new(id);
+        } else if word.starts_with(b"result") {
+            message.reply = Some(Reply::Hidden);
+        } else if let Some(rest) = word.strip_prefix(b"error") {
+            let code = || Json::new(rest.strip_prefix(b"(code=")?.strip_suffix(b")")?).number();
+            message.reply = Some(Reply::Error { code: code(), message: Json::default() });
+        }
+    }
+    (message.reply.is_some() || !message.method.is_empty()).then_some(message)
+}

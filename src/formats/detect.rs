@@ -1,0 +1,79 @@
+//! Tells a source's format from its first lines.
+
+use std::path::Path;
+
+use bumpalo::Bump;
+
+use super::{FORMATS, Format};
+use crate::{
+    input::Layout,
+    json::{Json, Object},
+    model::{Stamp, Time},
+};
+
+/// The start of a source, for formats to recognise.
+pub struct Sample<'a> {
+    pub path: &'a Path,
+    pub lines: Vec<&'a [u8]>,
+    /// Those of the lines that are JSON objects.
+    pub objects: Vec<Object<'a>>,
+}
+
+impl Sample<'_> {
+    pub fn any_line(&self, test: impl Fn(&[u8]) -> bool) -> bool {
+        self.lines.iter().any(|line| test(line))
+    }
+
+    /// Whether some object has all of these keys.
+    pub fn has_keys<const N: usize>(&self, keys: [&str; N]) -> bool {
+        self.objects.iter().any(|object| object.pick(keys).iter().all(|value| value.exists()))
+    }
+
+    pub fn file_name(&self) -> std::borrow::Cow<'_, str> {
+        self.path.file_name().unwrap_or_default().to_string_lossy()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Detected {
+    pub format: &'static Format,
+    pub layout: Layout,
+    pub banner: u64,
+    /// Orders rotated files, whose names cannot be trusted to.
+    pub first_stamp: Option<Time>,
+    pub twin_marks: Vec<u64>,
+}
+
+/// Looks at the whole lines of `head`. Formats that also turn up inside other logs are tried only
+/// if `ample`, that is, if `head` is long enough to have shown the other.
+pub fn detect(
+    path: &Path,
+    head: &[u8],
+    modified: Time,
+    ample: bool,
+    forced: Option<&'static Format>,
+) -> Option<Detected> {
+    let mut layout = Layout::detect(head, modified);
+    let arena = Bump::new();
+    let mut sample = Sample { path, lines: Vec::new(), objects: Vec::new() };
+    let mut first_json = None;
+    layout.for_each(head, &arena, |line| {
+        let json = Json::new(line.text);
+        if json.is_object() {
+            first_json.get_or_insert(line.index);
+        }
+        sample.objects.extend(Object::parse(line.text));
+        sample.objects.extend(json.items().filter_map(|item| Object::parse(item.raw())));
+        sample.lines.push(line.text);
+    });
+    let recognises = |format: &&Format| (ample || !format.embeds) && (format.recognises)(&sample);
+    let format = forced.or_else(|| FORMATS.iter().copied().find(recognises))?;
+    layout.json_column.take_if(|_| !format.json);
+    Some(Detected {
+        format,
+        layout,
+        banner: first_json.filter(|_| format.json).unwrap_or(0).into(),
+        first_stamp: sample.lines.iter().find_map(|line| Stamp::find(line)).map(|stamp| stamp.wall),
+        twin_marks: format.twin_marks.map(|marks| marks(&sample)).unwrap_or_default(),
+    })
+}

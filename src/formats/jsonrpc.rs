@@ -1,0 +1,157 @@
+//! Captured JSON-RPC: one bare message a line, or mcpsnoop's envelopes around them.
+
+use bstr::ByteSlice;
+use indexmap::IndexMap;
+use smallvec::SmallVec;
+
+use super::{
+    Format, Sample,
+    reader::{Out, Reader, Skip, Source, object},
+    rpc::{Connection, Message, Side},
+};
+use crate::{
+    input::Line,
+    json::Json,
+    model::{Name, Record, Time},
+};
+
+pub static CAPTURE: Format =
+    Format { embeds: true, ..Format::new::<Capture>("jsonrpc", is_capture) };
+pub static MCPSNOOP: Format = Format {
+    client: Some("mcpsnoop"),
+    ages: false,
+    ..Format::new::<Snoop>("mcpsnoop", |sample| sample.has_keys(["session_id", "seq", "direction"]))
+};
+
+fn is_capture(sample: &Sample) -> bool {
+    sample.objects.iter().any(|line| line.get("jsonrpc").is("2.0") && Message::new(line).is_some())
+}
+
+#[derive(Default)]
+struct Capture;
+
+impl Reader for Capture {
+    /// A message, or a line that is none.
+    type Event<'a> = Result<Message<'a>, &'a [u8]>;
+    type Stream = Option<Connection>;
+
+    fn parse<'a>(line: &Line<'a>, _: &Source) -> Result<Self::Event<'a>, Skip> {
+        match object(line) {
+            Ok(object) => Ok(Message::new(&object).ok_or(line.text)),
+            Err(Skip::Damaged) if !line.text.starts_with(b"{\"") => Ok(Err(line.text)),
+            Err(skip) => Err(skip),
+        }
+    }
+
+    fn accept(
+        &mut self,
+        stream: &mut Option<Connection>,
+        event: Self::Event<'_>,
+        out: &mut Out,
+    ) -> Result<(), Skip> {
+        // Text above the first message is whoever saved the capture talking, not the server.
+        if stream.is_none() && event.is_err() {
+            return Err(Skip::Ignored);
+        }
+        let connection =
+            stream.get_or_insert_with(|| Connection::new(None, out.source.needs, None));
+        let time = out.time(None);
+        match event {
+            Ok(message) => {
+                connection.message(None, &message, &out.at(time));
+                if message.method == b"initialize" {
+                    // The next server in this capture may be another.
+                    connection.records.retain(|record| !matches!(record, Record::Server(_)));
+                    connection.server = None;
+                }
+            }
+            Err(text) => connection.noise(text.to_str_lossy().into(), &out.at(time)),
+        }
+        connection.drain_into(out);
+        Ok(())
+    }
+
+    fn close(&mut self, stream: Option<Connection>, out: &mut Out) {
+        if let Some(mut connection) = stream {
+            connection.close();
+            connection.drain_into(out);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Snoop;
+
+struct Frame<'a> {
+    time: Option<Time>,
+    /// The session, the server's label and the connection.
+    names: [Json<'a>; 3],
+    content: Content<'a>,
+}
+
+enum Content<'a> {
+    Messages(Side, SmallVec<[Message<'a>; 1]>),
+    Noise(Json<'a>),
+    Stderr(Json<'a>),
+}
+
+impl Reader for Snoop {
+    type Event<'a> = Frame<'a>;
+    type Stream = IndexMap<[Option<Name>; 2], Connection>;
+
+    fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Frame<'a>, Skip> {
+        let [session, label, connection, time, direction, raw, text, truncated] = object(line)?
+            .pick([
+                "session_id",
+                "server_label",
+                "conn_id",
+                "ts",
+                "direction",
+                "raw",
+                "text",
+                "truncated",
+            ]);
+        let content = match (direction.keyword(), Message::all(raw.raw())) {
+            (b"stderr", _) => Content::Stderr(text.or(raw)),
+            (b"c2s", Some(messages)) => Content::Messages(Side::Client, messages),
+            (b"s2c", Some(messages)) => Content::Messages(Side::Server, messages),
+            (b"s2c", None) if !truncated.is_true() && text.or(raw).is_set() => {
+                Content::Noise(text.or(raw))
+            }
+            _ => return Err(Skip::Ignored),
+        };
+        Ok(Frame { time: source.time(time), names: [session, label, connection], content })
+    }
+
+    fn accept(
+        &mut self,
+        connections: &mut Self::Stream,
+        frame: Frame,
+        out: &mut Out,
+    ) -> Result<(), Skip> {
+        let [session, label, id] = frame.names.map(Json::text::<Name>);
+        let connection = connections
+            .entry([session.clone(), id])
+            .or_insert_with(|| Connection::new(label, out.source.needs, None));
+        connection.session = session;
+        let at = out.at(frame.time);
+        match frame.content {
+            Content::Messages(from, messages) => {
+                messages.iter().for_each(|message| connection.message(Some(from), message, &at))
+            }
+            Content::Noise(text) => connection.noise(text.text().unwrap_or_default(), &at),
+            Content::Stderr(text) => {
+                connection.stderr(text.str().unwrap_or_default().trim_end(), &at)
+            }
+        }
+        connection.drain_into(out);
+        Ok(())
+    }
+
+    fn close(&mut self, connections: Self::Stream, out: &mut Out) {
+        for mut connection in connections.into_values() {
+            connection.close();
+            connection.drain_into(out);
+        }
+    }
+}

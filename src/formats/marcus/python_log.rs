@@ -1,0 +1,89 @@
+//! Marcus's standard error, which holds the Diagnostic Reports and any tracebacks.
+
+use bstr::ByteSlice;
+
+use super::{SERVER, report};
+use crate::{
+    formats::{
+        Sample,
+        python::{Dialect, Entries, Entry, Header, Level, LogLine},
+        reader::{Out, Reader, Skip, Source, holds},
+    },
+    input::Line,
+    model::Record,
+};
+
+pub fn recognises(sample: &Sample) -> bool {
+    let named = sample.file_name().starts_with("marcus_");
+    sample.any_line(|line| match LogLine::parse(line) {
+        LogLine::Header(header) => {
+            named
+                || is_report(header.message)
+                || header.logger.starts_with(b"src.marcus_mcp.")
+                || header.logger.starts_with(b"src.core.task_")
+        }
+        LogLine::Other(text) => {
+            line.trim_ascii().starts_with(b"Marcus MCP Server")
+                || holds!(text, "INFO     Diagnostic Report")
+        }
+    })
+}
+
+fn is_report(message: &[u8]) -> bool {
+    matches!(
+        message.lines().next().map(<[u8]>::trim_ascii),
+        Some(b"Diagnostic Report (for operators):" | b"Diagnostic Report:")
+    )
+}
+
+#[derive(Default)]
+pub struct PythonLog;
+
+impl Dialect for PythonLog {
+    fn wants(header: &Header) -> bool {
+        header.level >= Level::Error || header.message.starts_with(b"Diagnostic Report")
+    }
+
+    fn begins_line(text: &str) -> bool {
+        report::begins_line(text)
+    }
+}
+
+impl Reader for PythonLog {
+    type Event<'a> = LogLine<'a>;
+    type Stream = Entries<Self>;
+
+    fn parse<'a>(line: &Line<'a>, _: &Source) -> Result<LogLine<'a>, Skip> {
+        Ok(LogLine::parse(line.text))
+    }
+
+    fn accept(
+        &mut self,
+        entries: &mut Entries<Self>,
+        line: LogLine,
+        out: &mut Out,
+    ) -> Result<(), Skip> {
+        if let Some(entry) = entries.push(line, out) {
+            use_entry(entry, out);
+        }
+        Err(Skip::Ignored)
+    }
+
+    fn pause(&mut self, entries: &mut Entries<Self>, out: &mut Out) {
+        if let Some(entry) = entries.take() {
+            use_entry(entry, out);
+        }
+    }
+}
+
+fn use_entry(entry: Entry, out: &mut Out) {
+    let record = if is_report(entry.text.as_bytes()) {
+        report::parse(&entry, out.source).map(|report| Record::Report(Box::new(report)))
+    } else {
+        entry.diagnostic(Some(SERVER))
+    };
+    if let Some(record) = record {
+        out.used(entry.lines);
+        out.emit(record);
+    }
+}

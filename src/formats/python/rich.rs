@@ -1,0 +1,98 @@
+//! Rich's layout: a time column, a level column, and text wrapped to fit beside a source location.
+
+use bstr::ByteSlice;
+use chrono::NaiveDateTime;
+use unicode_width::UnicodeWidthStr;
+
+use super::Level;
+use crate::model::Stamp;
+
+/// The width of `[01/02/27 16:52:44] `.
+pub const TIME_COLUMN: usize = 20;
+const LEVEL_COLUMN: usize = 9;
+
+/// A line, split at its time column.
+pub struct Row<'a> {
+    /// Rich leaves out a time that has not changed.
+    pub stamp: Option<Stamp>,
+    pub time_column: usize,
+    pub rest: &'a [u8],
+}
+
+impl<'a> Row<'a> {
+    #[inline]
+    pub fn parse(line: &'a [u8], time_column: usize) -> Option<Self> {
+        if let [b'[', b'0'..=b'9', ..] = line {
+            let end = line.find_byte(b']')?;
+            let stamp = Some(stamp(line[1..end].to_str().ok()?)?);
+            return Some(Self { stamp, time_column: end + 2, rest: line.get(end + 2..)? });
+        }
+        let (blank, rest) = line.split_at_checked(time_column)?;
+        blank.iter().all(|&byte| byte == b' ').then_some(Self { stamp: None, time_column, rest })
+    }
+
+    /// The level and the text after it, if the row has a level.
+    pub fn levelled(&self) -> Option<(Level, &'a [u8])> {
+        let (column, text) = self.rest.split_at_checked(LEVEL_COLUMN)?;
+        Level::split(column)
+            .filter(|(_, padding)| padding.trim_ascii().is_empty())
+            .map(|(level, _)| (level, text))
+    }
+
+    /// The text, if the level column is blank.
+    pub fn indented(&self) -> Option<&'a [u8]> {
+        let (column, text) = self.rest.split_at_checked(LEVEL_COLUMN).unwrap_or((self.rest, b""));
+        column.trim_ascii().is_empty().then_some(text)
+    }
+}
+
+/// The date is in the writer's locale. Where both readings are possible, the month comes first.
+fn stamp(text: &str) -> Option<Stamp> {
+    const LAYOUTS: [&str; 6] =
+        ["%m/%d/%y %T", "%d/%m/%y %T", "%m/%d/%Y %T", "%d/%m/%Y %T", "%d.%m.%Y %T", "%F %T"];
+    Stamp::zoneless(
+        LAYOUTS.iter().find_map(|layout| NaiveDateTime::parse_from_str(text, layout).ok())?,
+    )
+}
+
+/// Undoes the wrapping of one entry.
+pub struct Unwrap {
+    /// The width of the text column.
+    width: usize,
+    /// The width of the piece before, and whether it had no space to break at.
+    previous: (usize, bool),
+}
+
+impl Unwrap {
+    /// Starts from an entry's first row, and gives its text without the source location.
+    pub fn start(text: &str) -> (Self, &str) {
+        let located = text.trim_end().rsplit_once(' ').filter(|(_, last)| last.contains(".py:"));
+        let text = located.map_or(text, |(text, _)| text);
+        let mut unwrap = Self { width: text.width(), previous: (0, false) };
+        unwrap.remember(text.trim_end());
+        (unwrap, text.trim_end())
+    }
+
+    fn remember(&mut self, piece: &str) {
+        self.previous = (piece.width(), !piece.trim_start().contains(' '));
+    }
+
+    /// What stood between the piece before and this one. Rich breaks a line only when the next word
+    /// does not fit, and a word only when it fills a line by itself.
+    pub fn separator(&mut self, piece: &str, begins_line: bool) -> &'static str {
+        let (used, unbroken) = self.previous;
+        self.remember(piece);
+        let word = piece.split(' ').next().unwrap_or_default();
+        let next =
+            word.chars().next().and_then(unicode_width::UnicodeWidthChar::width).unwrap_or(1);
+        if word.is_empty() || used == 0 {
+            "\n"
+        } else if unbroken && used + next > self.width {
+            ""
+        } else if begins_line || used + 1 + word.width() <= self.width {
+            "\n"
+        } else {
+            " "
+        }
+    }
+}

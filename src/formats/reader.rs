@@ -1,0 +1,200 @@
+//! What a format implements, and what it is given to work with.
+
+use std::{path::PathBuf, sync::Arc};
+
+use bstr::ByteSlice;
+
+use super::Format;
+use crate::{
+    input::{Layout, Line},
+    json::{Json, Object},
+    model::{Call, Clock, Location, Name, Needs, Origin, Reading, Record, Stamp, Time, Zone},
+};
+
+/// The most calls that one reader keeps waiting for their answers.
+pub const OPEN_LIMIT: usize = 100_000;
+
+/// Reading has two stages. `parse` looks at one line alone and runs on all cores, so it should do
+/// the heavy work. `accept` gets the results in file order, and pairs, joins and drops repeats.
+pub trait Reader: Default + Send + 'static {
+    /// What one line says.
+    type Event<'a>;
+    /// What is remembered for each source, or each container within it. `Self` spans all sources
+    /// that are read together.
+    type Stream: Default + Send;
+
+    fn new(_formats: &[&'static Format]) -> Self {
+        Self::default()
+    }
+
+    fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Self::Event<'a>, Skip>;
+
+    fn accept(
+        &mut self,
+        stream: &mut Self::Stream,
+        event: Self::Event<'_>,
+        out: &mut Out,
+    ) -> Result<(), Skip>;
+
+    /// The stream has gone quiet: emit what was only waiting to see if the next line belongs to it.
+    fn pause(&mut self, _stream: &mut Self::Stream, _out: &mut Out) {}
+
+    /// The stream has ended, after a last `pause`.
+    fn close(&mut self, _stream: Self::Stream, _out: &mut Out) {}
+
+    /// Every source has ended.
+    fn finish(&mut self, _records: &mut Vec<Record>) {}
+}
+
+/// Why a line was not used.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Skip {
+    Ignored,
+    Damaged,
+}
+
+/// A source whose format is known, and how to read it.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub origin: Origin,
+    pub path: PathBuf,
+    pub format: &'static Format,
+    pub layout: Layout,
+    /// How many lines of other text stand above its first record.
+    pub banner: u64,
+    /// The zone of stamps that name none.
+    pub zone: Zone,
+    pub needs: Needs,
+}
+
+impl Source {
+    /// The time in a JSON field: a stamp, or milliseconds since 1970.
+    #[inline]
+    pub fn time(&self, field: Json) -> Option<Time> {
+        match field.keyword() {
+            b"" => Time::from_millis(field.number::<f64>()? as i64),
+            text => Stamp::parse(text).map(|stamp| self.zone.resolve(stamp)),
+        }
+    }
+}
+
+/// The line being accepted, and the place for what comes of it.
+pub struct Out<'a> {
+    pub source: &'a Source,
+    pub(super) origin: &'a Arc<Origin>,
+    pub(super) line: u64,
+    pub(super) outer: &'a Line<'a>,
+    pub(super) clock: &'a mut Clock,
+    pub(super) records: &'a mut Vec<Record>,
+    pub(super) reading: &'a mut Reading,
+}
+
+impl Out<'_> {
+    #[inline]
+    pub fn location(&self) -> Location {
+        Location { origin: self.origin.clone(), line: self.line }
+    }
+
+    /// How many lines of the file the current record takes up.
+    pub fn span(&self) -> u64 {
+        self.outer.span.into()
+    }
+
+    /// The container or unit that a wrapper named.
+    pub fn container(&self) -> Option<Name> {
+        Some(self.outer.stream)
+            .filter(|name| !name.is_empty())
+            .map(|name| name.to_str_lossy().into())
+    }
+
+    /// The better of a line's own stamp and its wrapper's: one that names its zone wins.
+    #[inline]
+    pub fn stamp(&self, own: Option<Stamp>) -> Option<Stamp> {
+        let zoned = |stamp: &Stamp| stamp.offset.is_some();
+        own.filter(zoned).or(self.outer.stamp.filter(zoned)).or(own).or(self.outer.stamp)
+    }
+
+    #[inline]
+    pub fn time(&mut self, own: Option<Stamp>) -> Option<Time> {
+        self.stamp(own).map(|stamp| self.clock.read(stamp, self.source.zone))
+    }
+
+    #[inline]
+    pub fn emit(&mut self, record: Record) {
+        let (time, location) = record.place();
+        if location.origin.index == self.origin.index {
+            self.reading.period.include(time);
+        }
+        self.records.push(record);
+    }
+
+    #[inline]
+    pub fn call(&mut self, call: Call) {
+        self.emit(Record::Call(call));
+    }
+
+    /// Widens the source's period for a line that gives no record of its own.
+    pub fn saw(&mut self, time: Option<Time>) {
+        self.reading.period.include(time);
+    }
+
+    /// Counts lines as used that had to be skipped until their record was complete.
+    pub fn used(&mut self, lines: u64) {
+        self.reading.counts.used += lines;
+    }
+
+    /// Whether one more call may be kept open. If not, the source's report says so.
+    pub fn has_room(&mut self, open: usize) -> bool {
+        if open >= OPEN_LIMIT {
+            let problem = format!(
+                "more than {OPEN_LIMIT} calls are open at once; the outcome of later ones is unknown"
+            );
+            self.reading.problem = Some(problem);
+        }
+        open < OPEN_LIMIT
+    }
+}
+
+/// A line of a JSON log.
+#[inline]
+pub fn object<'a>(line: &Line<'a>) -> Result<Object<'a>, Skip> {
+    Object::parse(line.text).ok_or_else(|| match line.text.trim_ascii() {
+        b"" | b"[" | b"]" | b"[]" => Skip::Ignored,
+        _ => Skip::Damaged,
+    })
+}
+
+/// A line of a JSON log that `may_matter`. Others are only checked to look whole, unless every
+/// line is to be checked.
+#[inline]
+pub fn object_if<'a>(
+    line: &Line<'a>,
+    source: &Source,
+    may_matter: bool,
+) -> Result<Object<'a>, Skip> {
+    if !may_matter && !source.needs.every_line && matches!(line.text, [b'{', .., b'}']) {
+        return Err(Skip::Ignored);
+    }
+    object(line)
+}
+
+/// Fills in the names of a call's arguments, and their values if those were asked for.
+pub fn set_arguments(call: &mut Call, arguments: Json, needs: Needs) {
+    if arguments.is_object() {
+        call.argument_names =
+            Some(arguments.object().fields().map(|(name, _)| name.into()).collect());
+        if needs.values {
+            call.detail_mut().arguments = Some(arguments.to_value());
+        }
+    }
+}
+
+/// Whether `$text` holds a fixed string, with the searcher built only once.
+macro_rules! holds {
+    ($text:expr, $needle:literal) => {{
+        static FINDER: std::sync::LazyLock<memchr::memmem::Finder> =
+            std::sync::LazyLock::new(|| memchr::memmem::Finder::new($needle));
+        FINDER.find($text).is_some()
+    }};
+}
+pub(super) use holds;

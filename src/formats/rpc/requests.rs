@@ -1,0 +1,299 @@
+//! Pairs the requests of one connection with their responses, in every revision of the protocol.
+
+use indexmap::IndexMap;
+use smallvec::SmallVec;
+
+use super::{
+    Message, Moment, Reply, Side, cancel, content_text,
+    message::{Verdict, key},
+};
+use crate::{
+    formats::reader::set_arguments,
+    json::Json,
+    model::{BlindSpot, Call, Name, Needs, Outcome, Text, kind},
+};
+
+type Table<K, V> = IndexMap<K, V, foldhash::fast::RandomState>;
+
+/// Looks again at a result that the protocol calls a success.
+pub type Inspect = fn(&mut Call, Json);
+
+/// What a message settled.
+#[expect(clippy::large_enum_variant, reason = "it is nearly always a call, and is never stored")]
+pub enum Settled<'a> {
+    Call(Call),
+    Handshake(Json<'a>),
+    HandshakeRefused(Option<Text>),
+    HandshakeAbandoned(Option<Text>),
+    ToolsRefused(Option<Text>),
+    /// An error that answers no request.
+    Orphan(Option<Text>),
+}
+
+enum Open {
+    Call(Box<Call>),
+    Handshake,
+    /// `server/discover`, which a server of the older revisions may refuse without fault.
+    Probe,
+    ToolList,
+    /// `tasks/result`, whose response is the named task's answer.
+    TaskResult(Name),
+    /// `tasks/get` or `tasks/cancel`, whose response is its status.
+    TaskStatus(Name),
+    Other,
+}
+
+#[derive(Default)]
+pub struct Requests {
+    pub needs: Needs,
+    pub inspect: Option<Inspect>,
+    /// Two copies of a server can share a log, so one id can be open twice.
+    open: Table<(Side, Name), SmallVec<[Open; 1]>>,
+    count: usize,
+    /// Calls that asked for input, by tool and `requestState`, until the client repeats them.
+    interim: Table<(Option<Name>, Option<Name>), Call>,
+    /// Calls that were answered with a handle, by its `taskId`.
+    tasks: Table<Name, Call>,
+}
+
+impl Requests {
+    pub fn len(&self) -> usize {
+        self.count + self.interim.len() + self.tasks.len()
+    }
+
+    pub fn open_calls(&self) -> impl Iterator<Item = &Call> {
+        let direct = self.open.values().flatten().filter_map(|open| match open {
+            Open::Call(call) => Some(&**call),
+            _ => None,
+        });
+        direct.chain(self.tasks.values())
+    }
+
+    /// Takes in a message. Without `room`, a new call is not waited for.
+    pub fn read<'a>(
+        &mut self,
+        from: Option<Side>,
+        message: &Message<'a>,
+        at: &Moment,
+        room: bool,
+    ) -> Option<Settled<'a>> {
+        if let Some(reply) = message.reply {
+            return self.response(from, message, reply, at);
+        }
+        let from = from.unwrap_or_else(|| message.likely_sender());
+        let task = || message.params.get("taskId").text();
+        let open = match message.method {
+            b"notifications/cancelled" => return self.cancelled(from, message.params, at),
+            b"notifications/tasks" | b"notifications/tasks/status" => {
+                return self.task_status(&task()?, message.params, at);
+            }
+            _ if from == Side::Server => Open::Other,
+            b"tools/call" => Open::Call(Box::new(self.start_call(message, at))),
+            b"initialize" => Open::Handshake,
+            b"server/discover" => Open::Probe,
+            b"tools/list" => Open::ToolList,
+            b"tasks/result" => Open::TaskResult(task()?),
+            b"tasks/get" | b"tasks/cancel" => Open::TaskStatus(task()?),
+            _ => Open::Other,
+        };
+        match (key(message.id).filter(|_| room), open) {
+            (Some(id), open) => self.open.entry((from, id)).or_default().push(open),
+            (None, Open::Call(call)) => {
+                return Some(Settled::Call(Call { outcome: Outcome::Unknown, ..*call }));
+            }
+            (None, _) => return None,
+        }
+        self.count += 1;
+        None
+    }
+
+    fn start_call(&mut self, message: &Message, at: &Moment) -> Call {
+        let mut call = Call::new(Outcome::Unanswered, at.time, at.location.clone());
+        call.tool = message.params.get("name").text();
+        if !self.interim.is_empty() {
+            let [state, responses] =
+                message.params.object().pick(["requestState", "inputResponses"]);
+            if state.or(responses).exists()
+                && let Some(earlier) = self.interim.swap_remove(&(call.tool.clone(), state.text()))
+            {
+                // The time between the two legs may be a person thinking, and is left out.
+                call.time = call.time.map(|time| time - earlier.duration.unwrap_or_default().0);
+            }
+        }
+        if self.needs.context_of(true) {
+            set_arguments(&mut call, message.params.get("arguments"), self.needs);
+            let detail = call.detail_mut();
+            (detail.id, detail.request_bytes) =
+                (message.id.text(), Some(message.size as u64).filter(|&size| size > 0));
+        }
+        call
+    }
+
+    fn take(&mut self, asker: Side, id: Name) -> Option<Open> {
+        let indexmap::map::Entry::Occupied(mut entry) = self.open.entry((asker, id)) else {
+            return None;
+        };
+        let open = entry.get_mut().remove(0);
+        if entry.get().is_empty() {
+            entry.swap_remove();
+        }
+        self.count -= 1;
+        Some(open)
+    }
+
+    fn cancelled<'a>(&mut self, from: Side, params: Json, at: &Moment) -> Option<Settled<'a>> {
+        let [id, reason] = params.object().pick(["requestId", "reason"]);
+        match self.take(from, key(id)?)? {
+            Open::Call(mut call) => {
+                call.end(at.time, at.location.clone());
+                cancel(&mut call, reason.text());
+                Some(Settled::Call(*call))
+            }
+            Open::Handshake => Some(Settled::HandshakeAbandoned(reason.text())),
+            _ => None,
+        }
+    }
+
+    /// Whose request a response answers, where both sides have that id open and the capture does
+    /// not say. The server's came later, so it is answered first, unless the shape rules that out.
+    fn likely_asker(&self, id: &Name, reply: Reply) -> Side {
+        let is_tool_result = || match reply {
+            Reply::Result(result, verdict) => {
+                let [content, role, action] = result.object().pick(["content", "role", "action"]);
+                verdict != Verdict::Success || content.exists() && !role.or(action).exists()
+            }
+            _ => false,
+        };
+        if self.open.contains_key(&(Side::Server, id.clone())) && !is_tool_result() {
+            Side::Server
+        } else {
+            Side::Client
+        }
+    }
+
+    fn response<'a>(
+        &mut self,
+        from: Option<Side>,
+        message: &Message,
+        reply: Reply<'a>,
+        at: &Moment,
+    ) -> Option<Settled<'a>> {
+        let Some(id) = key(message.id) else {
+            return if let Reply::Error { .. } = reply {
+                Some(Settled::Orphan(error_text(reply)))
+            } else {
+                None
+            };
+        };
+        let asker = match from {
+            Some(Side::Client) => Side::Server,
+            Some(Side::Server) => Side::Client,
+            None => self.likely_asker(&id, reply),
+        };
+        match (self.take(asker, id)?, reply) {
+            (Open::Call(mut call), _) => {
+                if let Some(detail) = &mut call.detail {
+                    detail.response_bytes = Some(message.size as u64).filter(|&size| size > 0);
+                }
+                self.answer(*call, reply, at)
+            }
+            (Open::Handshake, Reply::Error { .. }) => {
+                Some(Settled::HandshakeRefused(error_text(reply)))
+            }
+            (Open::ToolList, Reply::Error { code, .. }) => {
+                // A server that offers no tools says that it has no such method.
+                (code != Some(-32601)).then(|| Settled::ToolsRefused(error_text(reply)))
+            }
+            (Open::Handshake | Open::Probe | Open::ToolList, Reply::Result(result, _)) => {
+                Some(Settled::Handshake(result))
+            }
+            (Open::Handshake, Reply::Hidden) => Some(Settled::Handshake(Json::default())),
+            (Open::TaskResult(task), _) => {
+                self.tasks.swap_remove(&task).and_then(|call| self.answer(call, reply, at))
+            }
+            (Open::TaskStatus(task), Reply::Result(status, _)) => {
+                self.task_status(&task, status, at)
+            }
+            _ => None,
+        }
+    }
+
+    fn answer<'a>(&mut self, mut call: Call, reply: Reply, at: &Moment) -> Option<Settled<'a>> {
+        if let Reply::Result(result, Verdict::Task) = reply
+            && let Some(task) = result.get("task").or(result).get("taskId").text()
+        {
+            return self
+                .tasks
+                .insert(task, Call { outcome: Outcome::Unanswered, ..call })
+                .map(Settled::Call);
+        }
+        call.end(at.time, at.location.clone());
+        (call.outcome, call.error) = (Outcome::Unknown, None);
+        match reply {
+            Reply::Error { code, .. } => {
+                call.fail(kind::PROTOCOL_ERROR, error_text(reply));
+                call.detail_mut().code = code;
+            }
+            Reply::Result(result, Verdict::ToolError) => {
+                let [content, structured] = result.object().pick(["content", "structuredContent"]);
+                call.fail(kind::TOOL_ERROR, content_text(content).or_else(|| structured.text()));
+            }
+            Reply::Result(result, Verdict::Success) => {
+                call.outcome = Outcome::Ok;
+                if let Some(inspect) = self.inspect {
+                    inspect(&mut call, result);
+                }
+            }
+            Reply::Result(result, Verdict::InputRequired) => {
+                call.kind = Some("input-required".into());
+                return self
+                    .interim
+                    .insert((call.tool.clone(), result.get("requestState").text()), call)
+                    .map(Settled::Call);
+            }
+            Reply::Result(..) => {}
+            Reply::Hidden => call.blind_spot = Some(BlindSpot::Successes),
+        }
+        Some(Settled::Call(call))
+    }
+
+    fn task_status<'a>(&mut self, task: &Name, status: Json, at: &Moment) -> Option<Settled<'a>> {
+        let [state, result, error, message] =
+            status.object().pick(["status", "result", "error", "statusMessage"]);
+        if let Some(reply) = Reply::new(result, error) {
+            return self.tasks.swap_remove(task).and_then(|call| self.answer(call, reply, at));
+        }
+        let call = self.tasks.get_mut(task)?;
+        // The first design gives the answer only on request, so this stands until then.
+        match state.keyword() {
+            b"completed" => call.outcome = Outcome::Ok,
+            b"failed" => (call.outcome, call.error) = (Outcome::Failed, message.text()),
+            b"cancelled" => {
+                let mut call = self.tasks.swap_remove(task)?;
+                call.outcome = Outcome::Cancelled;
+                call.end(at.time, at.location.clone());
+                return Some(Settled::Call(call));
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Gives up on everything that is open, since ids start again with the next connection.
+    pub fn close(&mut self) -> Vec<Call> {
+        self.count = 0;
+        let direct = self.open.drain(..).flat_map(|(_, open)| open).filter_map(|open| match open {
+            Open::Call(call) => Some(*call),
+            _ => None,
+        });
+        direct
+            .chain(self.interim.drain(..).map(|(_, call)| call))
+            .chain(self.tasks.drain(..).map(|(_, call)| call))
+            .collect()
+    }
+}
+
+fn error_text(reply: Reply) -> Option<Text> {
+    let Reply::Error { code, message } = reply else { return None };
+    message.text().or_else(|| code.map(|code| format!("JSON-RPC error {code}").into()))
+}

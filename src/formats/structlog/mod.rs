@@ -1,0 +1,272 @@
+//! A structlog server with retries. A chain of attempts is one call, and so is a prompt request.
+
+mod fields;
+
+use std::{collections::VecDeque, time::Duration};
+
+use bstr::ByteSlice;
+use indexmap::IndexMap;
+
+use super::{
+    Format, Sample,
+    reader::{Out, Reader, Skip, Source, object},
+};
+use crate::{
+    input::Line,
+    json::Object,
+    model::{BlindSpot, Call, Diagnostic, Name, Outcome, Record, Stamp, Text, Time},
+};
+use fields::{Event, Field};
+
+pub static FORMAT: Format = Format {
+    caveat: Some(
+        "A retried operation that succeeds at its first attempt logs nothing, so such operations have no rate.",
+    ),
+    ..Format::new::<Structlog>("structlog", recognises)
+};
+
+/// The line that explains a failure follows it at once.
+const ADJACENT: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Said {
+    Retrying,
+    Recovered,
+    Exhausted,
+    GaveUp,
+    Explained,
+    Requested,
+    Loaded,
+    LoadFailed,
+    OtherError,
+}
+
+fn said(name: &[u8]) -> Option<Said> {
+    Some(match name {
+        b"retrying_after_failure" => Said::Retrying,
+        b"retry_succeeded" => Said::Recovered,
+        b"retry_exhausted" => Said::Exhausted,
+        b"non_retryable_error" => Said::GaveUp,
+        b"mcp_prompt_error" | b"unexpected_error" => Said::Explained,
+        b"generator_prompt_requested" => Said::Requested,
+        b"generator_prompt_loaded" => Said::Loaded,
+        b"generator_prompt_load_failed" => Said::LoadFailed,
+        _ => return None,
+    })
+}
+
+fn recognises(sample: &Sample) -> bool {
+    sample.any_line(|line| {
+        let event = Event::console(line).or_else(|| Object::parse(line).map(Event::Json));
+        event.is_some_and(|event| {
+            let (_, level, name) = event.head();
+            let is_its = said(name).is_some() && name != b"unexpected_error"
+                || name == b"prompt_registry_initialized";
+            is_its && !level.is_empty()
+        })
+    })
+}
+
+struct Logged<'a> {
+    said: Said,
+    stamp: Option<Stamp>,
+    /// The operation or the prompt.
+    tool: Option<Name>,
+    attempt: Option<u32>,
+    error: Field<'a>,
+    error_type: Field<'a>,
+    uri: Field<'a>,
+    troubleshooting: Field<'a>,
+    line: &'a [u8],
+}
+
+#[derive(Default)]
+struct Structlog;
+
+#[derive(Default)]
+struct Process {
+    /// Chains and prompt requests under way, by name, oldest first.
+    open: IndexMap<Name, VecDeque<Call>, foldhash::fast::RandomState>,
+    waiting: usize,
+    /// Failed chains that wait for the line that explains them.
+    failed: VecDeque<Call>,
+}
+
+fn attempts(call: &Call) -> Option<u32> {
+    call.detail()?.attempts
+}
+
+impl Process {
+    /// The call that a line carries on, or a new one with no start.
+    fn resume(&mut self, logged: &Logged, out: &Out) -> Call {
+        const SEARCHED: usize = 256;
+        let previous = logged.attempt.map(|attempt| attempt.saturating_sub(1));
+        let open = logged
+            .tool
+            .as_ref()
+            .and_then(|tool| self.open.get_mut(tool))
+            .filter(|_| logged.said != Said::Requested);
+        let known = open.and_then(|open| {
+            open.remove(open.iter().take(SEARCHED).position(|call| attempts(call) == previous)?)
+        });
+        self.waiting -= usize::from(known.is_some());
+        let mut call = known.unwrap_or_else(|| Call {
+            server: out.container(),
+            tool: logged.tool.clone(),
+            ..Call::new(Outcome::Unanswered, None, out.location())
+        });
+        if matches!(logged.said, Said::Requested | Said::Loaded | Said::LoadFailed) {
+            if out.source.needs.context_of(true) {
+                call.detail_mut().method = Some("prompts/get".into());
+            }
+        } else {
+            call.blind_spot = Some(BlindSpot::Successes);
+            call.detail_mut().attempts = logged.attempt;
+        }
+        if let Some(error_type) = logged.error_type.text() {
+            (call.kind, call.error) = (Some(error_type), logged.error.text());
+        }
+        call
+    }
+
+    fn release_failed(&mut self, before: Option<Time>, out: &mut Out) {
+        let is_stale = |call: &mut Call| {
+            before.zip(call.time).is_none_or(|(now, then)| now.distance(then) > ADJACENT)
+        };
+        while let Some(call) = self.failed.pop_front_if(is_stale) {
+            out.call(call);
+        }
+    }
+
+    fn explain(&mut self, logged: &Logged, time: Option<Time>, out: &mut Out) {
+        let (kind, error) = (logged.error_type.text::<Name>(), logged.error.text::<Text>());
+        let explained =
+            self.failed.iter().rposition(|call| call.kind == kind && call.error == error);
+        let mut call = explained.and_then(|at| self.failed.remove(at)).unwrap_or_else(|| {
+            let alone = Call::new(Outcome::Failed, time, out.location());
+            Call {
+                server: out.container(),
+                tool: logged.tool.clone(),
+                kind,
+                error,
+                blind_spot: Some(BlindSpot::Successes),
+                ..alone
+            }
+        });
+        if out.source.needs.context_of(true) {
+            call.resource = logged.uri.text();
+            call.detail_mut().troubleshooting = logged.troubleshooting.text();
+        }
+        out.call(call);
+    }
+}
+
+impl Reader for Structlog {
+    type Event<'a> = Logged<'a>;
+    type Stream = Process;
+
+    fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Logged<'a>, Skip> {
+        let event = if line.text.starts_with(b"{") {
+            Event::Json(object(line)?)
+        } else {
+            Event::console(line.text).ok_or(Skip::Ignored)?
+        };
+        let (stamp, level, name) = event.head();
+        let is_error = matches!(level, b"error" | b"critical") && source.needs.diagnostics;
+        let mut said = said(name).or(is_error.then_some(Said::OtherError)).ok_or(Skip::Ignored)?;
+        let [
+            operation,
+            artifact,
+            generator,
+            attempt,
+            error,
+            message,
+            error_type,
+            uri,
+            troubleshooting,
+        ] = event.pick([
+            "operation",
+            "artifact_name",
+            "generator_name",
+            "attempt",
+            "error",
+            "message",
+            "error_type",
+            "prompt_uri",
+            "troubleshooting",
+        ]);
+        // The HTTP handlers log another `unexpected_error`, which is about no operation.
+        if said == Said::Explained && matches!(error_type, Field::Absent) {
+            said = Said::OtherError;
+        }
+        let prompt = || {
+            artifact
+                .or(generator)
+                .text::<Name>()
+                .map(|name| ["generator/", &name].into_iter().collect())
+        };
+        let attempt = attempt.text::<Name>().and_then(|attempt| attempt.parse().ok());
+        let tool = operation.text().or_else(prompt);
+        Ok(Logged {
+            said,
+            stamp,
+            tool,
+            attempt,
+            error: error.or(message),
+            error_type,
+            uri,
+            troubleshooting,
+            line: line.text,
+        })
+    }
+
+    fn accept(&mut self, process: &mut Process, logged: Logged, out: &mut Out) -> Result<(), Skip> {
+        const MOST_UNEXPLAINED: usize = 64;
+        let time = out.time(logged.stamp);
+        process.release_failed(time.filter(|_| process.failed.len() < MOST_UNEXPLAINED), out);
+        match logged.said {
+            Said::Explained => process.explain(&logged, time, out),
+            Said::OtherError => {
+                let diagnostic = Diagnostic::new(
+                    time.ok_or(Skip::Ignored)?,
+                    out.container(),
+                    logged.line.to_str_lossy().into(),
+                    out.location(),
+                );
+                out.emit(Record::Diagnostic(Box::new(diagnostic)));
+            }
+            Said::Retrying | Said::Requested => {
+                let mut call = process.resume(&logged, out);
+                call.time = call.time.or(time);
+                if out.has_room(process.waiting) {
+                    process.waiting += 1;
+                    process.open.entry(call.tool_name().into()).or_default().push_back(call);
+                }
+            }
+            Said::Recovered | Said::Loaded | Said::Exhausted | Said::GaveUp | Said::LoadFailed => {
+                let mut call = process.resume(&logged, out);
+                call.end(time, out.location());
+                if matches!(logged.said, Said::Recovered | Said::Loaded) {
+                    (call.outcome, call.error) = (Outcome::Ok, None);
+                } else {
+                    call.outcome = Outcome::Failed;
+                }
+                if matches!(logged.said, Said::Exhausted | Said::GaveUp) {
+                    call.detail_mut().exhausted = logged.said == Said::Exhausted;
+                    process.failed.push_back(call);
+                } else {
+                    out.call(call);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn pause(&mut self, process: &mut Process, out: &mut Out) {
+        process.release_failed(None, out);
+    }
+
+    fn close(&mut self, process: Process, out: &mut Out) {
+        process.open.into_values().flatten().for_each(|call| out.call(call));
+    }
+}
