@@ -8,10 +8,13 @@ extern crate macro_rules_attribute;
 #[macro_use(EnumString, IntoStaticStr)]
 extern crate strum;
 
+pub mod analysis;
+pub mod ask;
 pub mod formats;
 pub mod input;
 pub mod json;
 pub mod model;
+pub mod scan;
 
 /// Property tests run the same cases every time, so a failure can be repeated.
 #[cfg(test)]

@@ -1,0 +1,238 @@
+//! Each failure with its Diagnostic Report, or else with what the server wrote around that time.
+
+mod pairing;
+mod surroundings;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
+
+use serde::Serialize;
+
+use super::{Analysis, calls::List, keep_last};
+use crate::model::{
+    AgentEvent, Call, Context, Diagnostic, Name, Needs, Record, Redact, Report, Selection, Set,
+    TASK_REQUEST, Time, kind,
+};
+
+use pairing::{ZoneShift, pair};
+use surroundings::Surroundings;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
+pub struct Correlation {
+    #[serde(flatten)]
+    pub list: List<Row>,
+    /// How many of the failures have a report.
+    pub paired: u64,
+    pub unpaired_reports: u64,
+    /// How many of the paired reports name each issue, the commonest first.
+    pub issues: Vec<IssueCount>,
+    pub clock_shifts: Vec<ClockShift>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
+pub struct Row {
+    pub failure: Call,
+    pub report: Option<Box<Report>>,
+    /// From the report to the failure; negative if the report came later.
+    pub gap_ms: Option<f64>,
+    /// Written by the server during this very call, as the recorder saw.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub linked: Vec<Diagnostic>,
+    /// Close in time, which need not mean related.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub nearby: Vec<Diagnostic>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub registration: Option<Box<AgentEvent>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_assignment: Option<Box<AgentEvent>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
+pub struct IssueCount {
+    pub title: Name,
+    pub reports: u64,
+}
+
+/// A log whose stamps name no zone, and what had to be added to them to meet the failures.
+#[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
+pub struct ClockShift {
+    pub path: String,
+    pub seconds: i64,
+}
+
+pub fn was_told_to_wait(call: &Call) -> bool {
+    call.has_kind(kind::RETRY_LATER) && call.tool_name() == TASK_REQUEST
+}
+
+#[derive(Clone)]
+pub struct Correlator {
+    window: Duration,
+    full: bool,
+    /// The user has not said which zone the logs are in.
+    find_zones: bool,
+    /// Pairing comes before filtering, so failures that the filter rejects are here too.
+    failures: Vec<(Call, bool)>,
+    #[expect(clippy::vec_box, reason = "they move into rows as they are")]
+    reports: Vec<Box<Report>>,
+    diagnostics: Vec<Diagnostic>,
+    agents: Vec<AgentEvent>,
+}
+
+impl Analysis for Correlator {
+    fn needs(&self) -> Needs {
+        Needs {
+            context: Context::Failures,
+            diagnostics: true,
+            report_text: self.full,
+            ..Needs::default()
+        }
+    }
+
+    fn add(&mut self, record: &Record, selection: Selection) {
+        let selected = selection == Selection::Selected;
+        match record {
+            Record::Call(call) if call.failed() && (selected || was_told_to_wait(call)) => {
+                self.failures.push((call.clone(), selected))
+            }
+            Record::Report(report) => self.reports.push(report.clone()),
+            Record::Diagnostic(diagnostic) => self.diagnostics.push((**diagnostic).clone()),
+            Record::Agent(event) => self.agents.push((**event).clone()),
+            _ => {}
+        }
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.failures.extend(other.failures);
+        self.reports.extend(other.reports);
+        self.diagnostics.extend(other.diagnostics);
+        self.agents.extend(other.agents);
+    }
+}
+
+impl Correlator {
+    pub fn new(window: Duration, full: bool, find_zones: bool) -> Self {
+        let (failures, reports, diagnostics, agents) = Default::default();
+        Self { window, full, find_zones, failures, reports, diagnostics, agents }
+    }
+
+    /// Moves the stamps of each zoneless log by the offset that its pairs show.
+    fn correct_clocks(&mut self, waits: &[Time]) -> Vec<ClockShift> {
+        let mut by_source: BTreeMap<usize, Vec<&mut Report>> = BTreeMap::new();
+        for report in self.reports.iter_mut().filter(|report| report.zoneless) {
+            by_source.entry(report.location.origin.index).or_default().push(report);
+        }
+        let mut shifts = Vec::new();
+        for (source, mut reports) in by_source {
+            reports.sort_by_key(|report| report.location.line);
+            let times: Vec<_> = reports.iter().map(|report| report.time).collect();
+            let Some(shift) = ZoneShift::find(waits, &times, self.window) else { continue };
+            reports.iter_mut().for_each(|report| report.time = shift.apply(report.time));
+            let same_log = |diagnostic: &&mut Diagnostic| {
+                diagnostic.zoneless && diagnostic.location.origin.index == source
+            };
+            self.diagnostics
+                .iter_mut()
+                .filter(same_log)
+                .for_each(|it| it.time = it.time.shifted(shift.seconds()));
+            if shift.seconds() != 0 {
+                shifts.push(ClockShift {
+                    path: reports[0].location.origin.path.clone(),
+                    seconds: shift.seconds(),
+                });
+            }
+        }
+        shifts
+    }
+
+    /// Unpaired reports count where `in_period` holds for their time.
+    pub fn finish(mut self, limit: Option<usize>, in_period: impl Fn(Time) -> bool) -> Correlation {
+        self.failures.sort_by_key(|(call, _)| call.order());
+        let wait_time = |call: &Call| call.time.filter(|_| was_told_to_wait(call));
+        let waits: Vec<Time> =
+            self.failures.iter().filter_map(|(call, _)| wait_time(call)).collect();
+        let clock_shifts = if self.find_zones { self.correct_clocks(&waits) } else { Vec::new() };
+        self.reports.sort_by_cached_key(|report| (report.time, report.location.order()));
+        let report_times: Vec<_> = self.reports.iter().map(|report| report.time).collect();
+        let mut pairs = pair(&waits, &report_times, self.window).into_iter();
+        let mut reports: Vec<_> = self.reports.into_iter().map(Some).collect();
+
+        let mut issues: BTreeMap<Name, u64> = BTreeMap::new();
+        let mut rows = Vec::with_capacity(self.failures.len());
+        for (failure, selected) in self.failures {
+            let report = wait_time(&failure).and_then(|_| reports[pairs.next()??].take());
+            if selected {
+                let titles: BTreeSet<_> = report
+                    .iter()
+                    .flat_map(|report| &report.issues)
+                    .map(|issue| &issue.title)
+                    .collect();
+                titles.into_iter().for_each(|title| *issues.entry(title.clone()).or_default() += 1);
+                let gap_ms = failure
+                    .time
+                    .zip(report.as_ref())
+                    .map(|(time, report)| time.millis_after(report.time));
+                rows.push(Row {
+                    failure,
+                    report,
+                    gap_ms,
+                    linked: Vec::new(),
+                    nearby: Vec::new(),
+                    registration: None,
+                    last_assignment: None,
+                });
+            }
+        }
+        let paired = rows.iter().filter(|row| row.report.is_some()).count() as u64;
+        let mut issues: Vec<_> =
+            issues.into_iter().map(|(title, reports)| IssueCount { title, reports }).collect();
+        issues.sort_by_key(|issue| std::cmp::Reverse(issue.reports));
+
+        let mut list = List::newest(rows, limit);
+        let surroundings = Surroundings::new(self.diagnostics, self.agents, self.window);
+        list.rows.iter_mut().for_each(|row| surroundings.add_to(row));
+        let unpaired_reports =
+            reports.iter().flatten().filter(|report| in_period(report.time)).count() as u64;
+        Correlation { list, paired, unpaired_reports, issues, clock_shifts }
+    }
+
+    /// For logs that are still growing: takes out the failures for which `is_due` holds, with their
+    /// reports, and forgets what is too old to matter to any that may follow.
+    pub fn take_due(&mut self, mut is_due: impl FnMut(&Call) -> bool) -> Vec<Row> {
+        const KEPT: usize = 2000;
+        let due: Set<_> = self
+            .failures
+            .iter()
+            .map(|(call, _)| call)
+            .filter(|call| is_due(call))
+            .map(Call::order)
+            .collect();
+        if due.is_empty() {
+            return Vec::new();
+        }
+        let mut all = self.clone();
+        let selected: Set<_> = self
+            .failures
+            .iter()
+            .filter(|(_, selected)| *selected)
+            .map(|(call, _)| call.order())
+            .collect();
+        all.failures.iter_mut().for_each(|(_, selected)| *selected = true);
+        let mut rows = all.finish(None, |_| true).list.rows;
+        rows.retain(|row| due.contains(&row.failure.order()));
+
+        let taken: Set<_> =
+            rows.iter().filter_map(|row| Some(row.report.as_ref()?.location.order())).collect();
+        self.reports.retain(|report| !taken.contains(&report.location.order()));
+        self.failures.retain(|(call, _)| !due.contains(&call.order()));
+        self.reports.sort_by_key(|report| report.time);
+        self.diagnostics.sort_by_key(|diagnostic| diagnostic.time);
+        self.agents.sort_by_key(|event| event.time);
+        keep_last(&mut self.reports, Some(KEPT));
+        keep_last(&mut self.diagnostics, Some(KEPT));
+        keep_last(&mut self.agents, Some(10 * KEPT));
+        rows.retain(|row| selected.contains(&row.failure.order()));
+        rows
+    }
+}

@@ -1,0 +1,153 @@
+//! Reads the sources in scope and feeds their records to an analysis, on all cores.
+
+mod follow;
+mod intake;
+mod plan;
+mod probe;
+mod recorded;
+mod work;
+
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering},
+    },
+    time::Duration,
+};
+
+use anyhow::Result;
+
+pub use follow::{Follower, POLL};
+
+use crate::{
+    analysis::Analysis,
+    formats::Format,
+    input::{self, Place},
+    model::{Context, Coverage, Filter, Needs, Record, Selection, SourceReport, Zone},
+};
+use plan::Plan;
+
+/// What to read, and how.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub paths: Vec<PathBuf>,
+    /// Where mcplog looked, if the user named no path.
+    pub places: Vec<Place>,
+    pub format: Option<&'static Format>,
+    /// The zone of stamps that name none, if the user gave one.
+    pub log_zone: Option<Zone>,
+    pub filter: Filter,
+    pub values: bool,
+    /// How long before the filter's period records can still matter. Older files are passed over.
+    pub lookback: Duration,
+    /// Follow no link out of the paths, and show nothing of what lies above them.
+    pub confined: bool,
+    pub chunk_size: usize,
+    pub progress: Arc<Progress>,
+}
+
+/// Lets another thread watch a scan, and stop it.
+#[derive(Debug, Default)]
+pub struct Progress {
+    /// Zero if it is not known.
+    pub total_bytes: AtomicU64,
+    pub read_bytes: AtomicU64,
+    cancelled: AtomicBool,
+}
+
+impl Progress {
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+}
+
+/// What a scan read.
+#[derive(Debug, Default)]
+pub struct Scanned {
+    pub coverage: Coverage,
+    pub sources: Vec<SourceReport>,
+    /// What a reader of the answer should know, a sentence or two each.
+    pub notes: Vec<String>,
+    /// Files were passed over as too old to matter.
+    pub skipped_old: bool,
+}
+
+impl Scope {
+    /// With no paths, the default places are read.
+    pub fn new(paths: Vec<PathBuf>) -> Self {
+        let places = if paths.is_empty() { input::default_places() } else { Vec::new() };
+        Self {
+            paths,
+            places,
+            format: None,
+            log_zone: None,
+            filter: Filter::default(),
+            values: false,
+            lookback: Duration::from_secs(3600),
+            confined: false,
+            chunk_size: 4 << 20,
+            progress: Arc::default(),
+        }
+    }
+
+    /// This scope for another scan, with its own filter and progress.
+    pub fn with_filter(&self, filter: Filter) -> Self {
+        Self { filter, progress: Arc::default(), ..self.clone() }
+    }
+
+    /// The paths named, or else the default places that exist by now.
+    pub fn roots(&self) -> Vec<PathBuf> {
+        let places = self.places.iter().map(|place| &place.path).filter(|path| path.exists());
+        self.paths.iter().chain(places).cloned().collect()
+    }
+
+    /// Whether some source is in the format of that name.
+    pub fn holds(&self, format: &str) -> bool {
+        let plan = Plan::new(self, Needs { every_line: true, ..Needs::default() });
+        plan.is_ok_and(|plan| plan.reports.iter().any(|source| source.format == Some(format)))
+    }
+
+    fn needs(&self, asked: Needs) -> Needs {
+        let context = if self.filter.needs_context() { Context::All } else { asked.context };
+        Needs { context, values: self.values, ..asked }
+    }
+
+    /// Gives each thread a copy of `analysis`, and merges them at the end.
+    pub fn analyse<A: Analysis>(&self, analysis: A) -> Result<(A, Scanned)> {
+        /// Keeps one thread's counters out of another's cache line.
+        #[derive(Clone)]
+        #[repr(align(128))]
+        struct Part<A>(A);
+
+        let plan = Plan::new(self, self.needs(analysis.needs()))?;
+        let mut parts = vec![Part(analysis); plan.useful_threads(self.chunk_size)];
+        let adders = parts
+            .iter_mut()
+            .map(|Part(part)| |record: &Record, selection| part.add(record, selection));
+        let scanned = work::run(plan, self, adders.collect())?;
+        let Part(mut whole) = parts.swap_remove(0);
+        parts.into_iter().for_each(|Part(part)| whole.merge(part));
+        Ok((whole, scanned))
+    }
+
+    /// Hands over the selected records one by one, in the order of the files.
+    pub fn stream(
+        &self,
+        needs: Needs,
+        mut each: impl FnMut(&Record) -> Result<()> + Send,
+    ) -> Result<Scanned> {
+        let mut outcome = Ok(());
+        let add = |record: &Record, selection| {
+            if selection == Selection::Selected && outcome.is_ok() {
+                outcome = each(record).inspect_err(|_| self.progress.cancel());
+            }
+        };
+        let scanned = work::run(Plan::new(self, self.needs(needs))?, self, vec![add]);
+        outcome.and(scanned)
+    }
+}
