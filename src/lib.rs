@@ -10,11 +10,19 @@ extern crate strum;
 
 pub mod analysis;
 pub mod ask;
+pub mod cli;
+pub mod evidence;
 pub mod formats;
 pub mod input;
 pub mod json;
+pub mod mcp;
 pub mod model;
+pub mod notify;
+pub mod output;
+pub mod record;
 pub mod scan;
+pub mod service;
+pub mod web;
 
 /// Property tests run the same cases every time, so a failure can be repeated.
 #[cfg(test)]

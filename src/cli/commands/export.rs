@@ -1,0 +1,178 @@
+//! `export`.
+
+use std::{
+    io::{IsTerminal, Write},
+    path::Path,
+    sync::mpsc,
+};
+
+use anyhow::{Result, anyhow, bail};
+
+use crate::{
+    ask::{self, Answer},
+    cli::{
+        FAILED, Usage,
+        args::{Export, Target},
+        complain,
+        setup::{Setup, remark_on, to_stdout},
+    },
+    model::{Call, Context, Needs, Record},
+    notify::{Endpoint, Retry},
+    output::{
+        Redacted,
+        file::{Readers, write_whole},
+        otlp, parquet, prometheus, write_json_lines,
+    },
+};
+
+const SPANS_A_REQUEST: usize = 512;
+const ROWS_A_GROUP: usize = 50_000;
+
+pub fn host_name() -> String {
+    gethostname::gethostname().to_string_lossy().into()
+}
+
+/// To a file that appears whole, or else to standard output.
+pub fn write_to(
+    file: Option<&Path>,
+    readers: Readers,
+    write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>,
+) -> Result<()> {
+    match file.filter(|file| *file != "-") {
+        Some(file) => write_whole(file, readers, write),
+        None => to_stdout(write),
+    }
+}
+
+pub fn run(args: Export) -> Result<u8> {
+    if args.endpoint.is_some() && args.target != Target::Otlp {
+        bail!(Usage("--endpoint is for otlp only".into()));
+    } else if args.target == Target::Parquet
+        && args.output.is_none()
+        && std::io::stdout().is_terminal()
+    {
+        bail!(Usage("Parquet is not text; name a file with -o".into()));
+    }
+    let endpoint = args.endpoint.as_deref().map(collector).transpose()?;
+    let (setup, file) = (Setup::sharing(args.input, args.filters)?, args.output.as_deref());
+    let host = args.host.unwrap_or_else(host_name);
+    let mut incomplete = false;
+    let mut finish = |answer: &Answer<()>| {
+        remark_on(answer);
+        incomplete = answer.read.incomplete;
+    };
+    match (args.target, endpoint) {
+        (Target::Prometheus, _) => {
+            let metrics = setup.redactor.apply(setup.watch(ask::metrics)?);
+            write_to(file, Readers::Everyone, |out| {
+                Ok(out.write_all(prometheus::render(&metrics, setup.now).as_bytes())?)
+            })?;
+            finish(&Answer {
+                result: (),
+                notes: metrics.notes.clone(),
+                read: metrics.read.clone(),
+            });
+        }
+        (Target::Otlp, Some(endpoint)) => {
+            finish(&spans(&setup, &host, |request| post(&endpoint, request))?)
+        }
+        (Target::Otlp, None) => write_to(file, Readers::Usual, |out| {
+            spans(&setup, &host, |request| {
+                Ok(write_json_lines(std::slice::from_ref(request), out)?)
+            })
+            .map(|answer| finish(&answer))
+        })?,
+        (Target::Parquet, _) => write_to(file, Readers::Usual, |out| {
+            let mut writer = parquet::Writer::new(out, &host)?;
+            finish(&in_batches(&setup, ROWS_A_GROUP, |calls| writer.write(calls))?);
+            writer.finish()
+        })?,
+    }
+    Ok(if incomplete { FAILED } else { 0 })
+}
+
+/// Reads on one thread, in the order of the files, while this one masks and writes.
+fn in_batches(
+    setup: &Setup,
+    size: usize,
+    mut write: impl FnMut(&Redacted<Vec<Call>>) -> Result<()>,
+) -> Result<Answer<()>> {
+    let (sender, batches) = mpsc::sync_channel(1);
+    let read = move || {
+        let mut batch = Vec::new();
+        let scanned = setup.watch(|scope| {
+            scope.stream(Needs { context: Context::All, ..Needs::default() }, |record| {
+                if let Record::Call(call) = record {
+                    batch.push(call.clone());
+                }
+                if batch.len() == size {
+                    sender.send(std::mem::take(&mut batch)).map_err(|_| anyhow!("writing stopped"))
+                } else {
+                    Ok(())
+                }
+            })
+        });
+        if scanned.is_ok() && !batch.is_empty() {
+            sender.send(batch).ok();
+        }
+        scanned
+    };
+    std::thread::scope(|threads| {
+        let reader = threads.spawn(read);
+        batches.into_iter().try_for_each(|batch| write(&setup.redactor.apply(batch)))?;
+        let mut answer = Answer::new((), reader.join().map_err(|_| anyhow!("reading stopped"))??);
+        answer.notes = answer.notes.into_iter().map(|note| setup.redactor.sentence(note)).collect();
+        Ok(answer)
+    })
+}
+
+fn spans(
+    setup: &Setup,
+    host: &str,
+    mut send: impl FnMut(&otlp::Request) -> Result<()>,
+) -> Result<Answer<()>> {
+    let mut untimed = 0;
+    let answer = in_batches(setup, SPANS_A_REQUEST, |calls| {
+        let request = otlp::Request::new(calls, host);
+        untimed += calls.len() - request.spans();
+        if request.spans() > 0 { send(&request) } else { Ok(()) }
+    })?;
+    if untimed > 0 {
+        complain(&format!(
+            "A span needs a time, so calls that have none were left out: {untimed}."
+        ));
+    }
+    Ok(answer)
+}
+
+/// A bare address gets the usual path. Headers come from the variable that OpenTelemetry's SDKs read.
+fn collector(url: &str) -> Result<Endpoint, Usage> {
+    let is_bare = url.trim_end_matches('/').matches('/').count() == 2;
+    let url = if is_bare { format!("{}/v1/traces", url.trim_end_matches('/')) } else { url.into() };
+    let headers = std::env::var("OTEL_EXPORTER_OTLP_HEADERS")
+        .unwrap_or_default()
+        .replace('+', "%2B")
+        .replace('&', "%26")
+        .replace(',', "&");
+    let headers = form_urlencoded::parse(headers.as_bytes())
+        .map(|(name, value)| (name.trim().into(), value.trim().into()));
+    Endpoint::new(&url, headers.collect())
+        .ok_or_else(|| Usage("the endpoint must be an http or https URL".into()))
+}
+
+fn post(endpoint: &Endpoint, request: &otlp::Request) -> Result<()> {
+    let reply = endpoint.post(&serde_json::to_vec(request)?, Retry::Unavailable);
+    let reply = reply.map_err(|why| {
+        anyhow!("the collector did not take the spans: {why} Exporting again gives the same ids.")
+    })?;
+    let partial =
+        &serde_json::from_str::<serde_json::Value>(&reply).unwrap_or_default()["partialSuccess"];
+    // A 64-bit count may be a number or a string.
+    match partial["rejectedSpans"].to_string().trim_matches('"').parse::<u64>() {
+        Ok(rejected @ 1..) => bail!(
+            "the collector rejected {rejected} spans: {}",
+            partial["errorMessage"].as_str().unwrap_or("it did not say why")
+        ),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,87 @@
+//! `--follow`: prints records as they are written.
+
+use std::{
+    io::IsTerminal,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+
+use crate::{
+    analysis::{
+        Analysis,
+        calls::{Calls, List, Which},
+        correlate::Correlator,
+    },
+    ask,
+    cli::{
+        complain,
+        setup::{Setup, to_stdout},
+    },
+    model::{Call, Map, Record, Redactable, Selection},
+    output::{Draw, Tabular, views},
+    scan::{Follower, POLL},
+};
+
+/// Feeds `analysis`, and after each look at the logs prints what `take` gets out of it. The second
+/// argument of `take` says that no more will come.
+fn follow<A: Analysis, R>(
+    mut setup: Setup,
+    mut analysis: A,
+    mut take: impl FnMut(&mut A, bool) -> Vec<R>,
+    draw: Draw<List<R>>,
+) -> Result<u8>
+where
+    List<R>: Tabular + Redactable,
+{
+    setup.printer.look.streaming = true;
+    let shows_old = setup.since.is_some();
+    let add = |analysis: &mut A, record: &Record, selection, old: bool| {
+        analysis.add(record, if old && !shows_old { Selection::OutOfPeriod } else { selection });
+    };
+    let mut follower =
+        Follower::start(&setup.scope, analysis.needs(), &mut |record, selection, old| {
+            add(&mut analysis, record, selection, old)
+        })?;
+    if std::io::stderr().is_terminal() {
+        complain("waiting for new records; Ctrl-C stops");
+    }
+    let mut first = true;
+    loop {
+        let goes_on =
+            follower.poll(&mut |record, selection, old| add(&mut analysis, record, selection, old));
+        follower.take_problems().iter().for_each(|problem| complain(problem));
+        let rows = take(&mut analysis, !goes_on);
+        if !rows.is_empty() {
+            let part = setup.redactor.apply(List::top(rows, None));
+            to_stdout(|out| {
+                setup.printer.print_part(&part, draw, std::mem::take(&mut first), out)
+            })?;
+        }
+        if !goes_on {
+            return Ok(0);
+        }
+        std::thread::sleep(POLL);
+    }
+}
+
+pub fn calls(setup: Setup, which: Which, edits: bool, draw: Draw<List<Call>>) -> Result<u8> {
+    let empty = || Calls::new(which, edits, None);
+    follow(setup, empty(), |calls, _| std::mem::replace(calls, empty()).finish().rows, draw)
+}
+
+pub fn correlations(setup: Setup, window: Duration, full: bool) -> Result<u8> {
+    // A failure waits for what may be written just after it, and for the reader to see that whole.
+    let patience = window.min(Duration::from_secs(5)) + 2 * POLL;
+    let mut arrivals = Map::default();
+    let correlator = ask::correlator(&setup.scope, window, full);
+    let take = |correlator: &mut Correlator, is_last: bool| {
+        let rows = correlator.take_due(|call| {
+            is_last
+                || arrivals.entry(call.order()).or_insert_with(Instant::now).elapsed() >= patience
+        });
+        arrivals.retain(|_, arrival| arrival.elapsed() < 10 * patience);
+        rows
+    };
+    follow(setup, correlator, take, views::correlate::draw_rows)
+}

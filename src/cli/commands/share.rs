@@ -1,0 +1,78 @@
+//! `report`, `serve` and `evidence`.
+
+use anyhow::{Context, Result, bail};
+
+use super::export::write_to;
+use crate::{
+    ask,
+    cli::{
+        FAILED, Usage, args, complain,
+        options::Limits,
+        setup::{Setup, remark_on, to_stdout},
+    },
+    evidence::{self, Bundle},
+    input::read_text,
+    output::{file::Readers, html},
+    web::Server,
+};
+
+pub fn report(args: args::Report) -> Result<u8> {
+    let setup = Setup::sharing(args.input, args.filters)?;
+    let (thresholds, look) = (setup.config.thresholds(&Limits::default())?, &setup.printer.look);
+    let page = setup
+        .redactor
+        .apply(setup.watch(|scope| ask::page(scope, &thresholds, look.zone, setup.now))?);
+    let html = html::report(&page, setup.redactor.profile, look, None)?;
+    write_to(Some(&args.output), Readers::Usual, |out| Ok(out.write_all(html.as_bytes())?))?;
+    if page.read.incomplete {
+        remark_on(&page);
+    }
+    Ok(if page.read.incomplete { FAILED } else { 0 })
+}
+
+pub fn serve(args: args::Serve) -> Result<u8> {
+    const SHORTEST_TOKEN: usize = 8;
+    // There is no flag for the token itself, since other users can see a command line.
+    let from_file = args
+        .token_file
+        .map(|file| read_text(&file).with_context(|| format!("cannot read {}", file.display())))
+        .transpose()?;
+    let token = from_file
+        .or_else(|| std::env::var("MCPLOG_TOKEN").ok())
+        .map(|token| token.trim().to_owned());
+    if token.as_ref().is_some_and(|token| token.len() < SHORTEST_TOKEN) {
+        bail!(Usage(format!("the token must have at least {SHORTEST_TOKEN} characters")));
+    }
+    let is_random = token.is_none();
+    let server =
+        Server::bind(Setup::sharing(args.input, args.filters)?.into_service()?, args.port, token)?;
+    to_stdout(|out| writeln!(out, "{}", server.url(is_random)))?;
+    server.run();
+    Ok(0)
+}
+
+pub fn evidence(args: args::Evidence) -> Result<u8> {
+    let Some(folder) = args.output else {
+        let files = evidence::verify(&args.verify.unwrap_or_default())?;
+        return to_stdout(|out| {
+            writeln!(out, "The bundle is whole: its {files} files match the manifest.")
+        })
+        .map(|()| 0);
+    };
+    let mut setup = Setup::sharing(args.input, args.filters)?;
+    setup.scope.filter.run = args.run.map(|run| ask::run_id(&setup.scope, &run)).transpose()?;
+    let thresholds = setup.config.thresholds(&Limits::default())?;
+    let bundle = setup.watch(|scope| {
+        Bundle::new(scope, &thresholds, &setup.redactor, &setup.printer.look, setup.now)
+    })?;
+    bundle.write(&folder)?;
+    bundle.remarks.iter().for_each(|remark| complain(remark));
+    to_stdout(|out| {
+        writeln!(
+            out,
+            "Wrote {}, and found no secret in it. Read summary.md before you send it on.",
+            folder.display()
+        )
+    })?;
+    Ok(if bundle.incomplete { FAILED } else { 0 })
+}

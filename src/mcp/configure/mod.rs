@@ -1,0 +1,182 @@
+//! Adds mcplog to a client's configuration, or routes one of its servers through the recorder.
+
+mod settings;
+
+use std::{
+    env, fs,
+    io::ErrorKind,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+
+use crate::output::file::{Readers, folder_of, write_whole};
+use settings::{Launch, Settings};
+
+const ENTRY: &str = "mcplog";
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Client {
+    ClaudeCode,
+    ClaudeDesktop,
+    Cursor,
+    Codex,
+    Gemini,
+    Vscode,
+}
+
+impl Client {
+    fn file(self, project: bool) -> Result<PathBuf> {
+        let home = || env::home_dir().context("there is no home folder");
+        let settings = || dirs::config_dir().context("there is no configuration folder");
+        let moved = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let base = if project { env::current_dir()? } else { home()? };
+        Ok(match (self, project) {
+            (Self::ClaudeCode, true) => base.join(".mcp.json"),
+            (Self::ClaudeCode, false) => {
+                moved("CLAUDE_CONFIG_DIR").unwrap_or(base).join(".claude.json")
+            }
+            (Self::ClaudeDesktop, true) => {
+                bail!("Claude Desktop has no project file; leave out --project")
+            }
+            (Self::ClaudeDesktop, false) => settings()?.join("Claude/claude_desktop_config.json"),
+            (Self::Cursor, _) => base.join(".cursor/mcp.json"),
+            (Self::Codex, _) => moved("CODEX_HOME")
+                .filter(|_| !project)
+                .unwrap_or(base.join(".codex"))
+                .join("config.toml"),
+            (Self::Gemini, _) => base.join(".gemini/settings.json"),
+            (Self::Vscode, true) => base.join(".vscode/mcp.json"),
+            (Self::Vscode, false) => settings()?.join("Code/User/mcp.json"),
+        })
+    }
+
+    fn container(self) -> &'static str {
+        match self {
+            Self::Codex => "mcp_servers",
+            Self::Vscode => "servers",
+            _ => "mcpServers",
+        }
+    }
+}
+
+pub enum Wish {
+    /// An entry that serves these logs.
+    Serve(Vec<PathBuf>),
+    /// The named entry, recorded into this folder.
+    Record(String, PathBuf),
+}
+
+/// A file's text before and after.
+pub struct Change {
+    pub file: PathBuf,
+    pub before: String,
+    pub after: String,
+}
+
+fn absolute(path: &Path) -> Result<String> {
+    let path = std::path::absolute(path)?;
+    path.to_str()
+        .map(String::from)
+        .with_context(|| format!("{} is not UTF-8, as a configuration file needs", path.display()))
+}
+
+/// How many of an entry's arguments belong to the recorder, with the server's command as the last.
+fn wrapper_length(launch: &Launch) -> Option<usize> {
+    let is_recorder = Path::new(&launch.command).file_stem()?.to_str()?.starts_with("mcplog")
+        && launch.args.first()? == "record";
+    launch
+        .args
+        .iter()
+        .position(|word| word == "--")
+        .filter(|at| is_recorder && at + 1 < launch.args.len())
+        .map(|at| at + 2)
+}
+
+impl Change {
+    pub fn plan(client: Client, project: bool, wish: &Wish, undo: bool) -> Result<Self> {
+        let file = client.file(project)?;
+        let before = match fs::read_to_string(&file) {
+            Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
+            read => read.with_context(|| format!("cannot read {}", file.display()))?,
+        };
+        let text = before.trim_start_matches('\u{feff}');
+        let refusal = || format!("{} was left as it is", file.display());
+        let mut settings = Settings::parse(text, client == Client::Codex).with_context(refusal)?;
+        let program = absolute(&env::current_exe()?)?;
+        match wish {
+            Wish::Serve(_) if undo => settings.remove(client.container(), ENTRY),
+            Wish::Serve(paths) => {
+                let args = [Ok("mcp".into())]
+                    .into_iter()
+                    .chain(paths.iter().map(|path| absolute(path)))
+                    .collect::<Result<Vec<_>>>()?;
+                let entry = [client.container(), ENTRY];
+                let old = settings.launch(&entry).map_or(0, |launch| launch.args.len());
+                settings
+                    .edit(&entry, &program, old, &args, client == Client::Vscode)
+                    .with_context(refusal)?;
+            }
+            Wish::Record(name, folder) => {
+                // Claude Code keeps a project's private servers in the user's file, and prefers them.
+                let here = absolute(&env::current_dir()?)?;
+                let entries = [
+                    &["projects", &here, client.container(), name][..],
+                    &[client.container(), name],
+                ];
+                let Some((entry, launch)) =
+                    entries.into_iter().find_map(|entry| Some((entry, settings.launch(entry)?)))
+                else {
+                    let known = settings.names(client.container()).join(", ");
+                    bail!(
+                        "{} has no server '{name}' that runs a command (it has: {known}). A remote server cannot be recorded.",
+                        file.display()
+                    );
+                };
+                match wrapper_length(&launch) {
+                    Some(length) if undo => {
+                        settings.edit(entry, &launch.args[length - 1], length, &[], false)?
+                    }
+                    None if !undo => {
+                        let wrapper = [
+                            "record",
+                            "--dir",
+                            &absolute(folder)?,
+                            &format!("--name={name}"),
+                            "--",
+                            &launch.command,
+                        ];
+                        settings
+                            .edit(entry, &program, 0, &wrapper.map(String::from), false)
+                            .with_context(refusal)?;
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let after = settings.changed_text(text).map_or(before.clone(), |after| {
+            before[..before.len() - text.len()].to_owned() + &after
+        });
+        Ok(Self { file, before, after })
+    }
+
+    /// Writes the file, and returns where its old text now is.
+    pub fn apply(&self) -> Result<Option<PathBuf>> {
+        let names = (1..).map(|number| {
+            self.file.with_added_extension(if number == 1 {
+                "bak".into()
+            } else {
+                format!("bak{number}")
+            })
+        });
+        let backup = names.into_iter().find(|name| !name.exists()).filter(|_| self.file.exists());
+        if let Some(backup) = &backup {
+            // It can hold the keys of other servers.
+            write_whole(backup, Readers::Owner, |out| Ok(out.write_all(self.before.as_bytes())?))?;
+        }
+        fs::create_dir_all(folder_of(&self.file))
+            .with_context(|| format!("cannot write {}", self.file.display()))?;
+        write_whole(&self.file, Readers::Usual, |out| Ok(out.write_all(self.after.as_bytes())?))?;
+        Ok(backup)
+    }
+}

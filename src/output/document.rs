@@ -1,0 +1,115 @@
+//! What a result looks like to a person, apart from whether it goes to a terminal or into Markdown.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    Strong,
+    Faint,
+    Good,
+    Warning,
+    Bad,
+}
+
+/// Text that has not been escaped yet.
+#[derive(Clone, Debug, Default)]
+pub struct Span {
+    pub text: String,
+    pub tone: Tone,
+}
+
+impl Tone {
+    pub fn of(self, text: impl ToString) -> Span {
+        Span { text: text.to_string(), tone: self }
+    }
+}
+
+/// How a column gives way when the terminal is narrow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fit {
+    Fixed,
+    Number,
+    /// It is left out, the lowest rank first.
+    OptionalNumber(u8),
+    Optional(u8),
+    Wraps,
+    /// It moves to a line of its own under the row.
+    Below,
+}
+
+#[derive(Debug, Default)]
+pub struct Table {
+    /// A table whose titles are all empty has no header.
+    pub columns: Vec<(&'static str, Fit)>,
+    pub rows: Vec<Vec<Span>>,
+}
+
+#[derive(Debug)]
+pub enum Block {
+    Gap,
+    Paragraph(Vec<Span>),
+    /// One line that programs read or people copy, so it is never wrapped.
+    Command(Span),
+    /// Lines whose layout matters, such as a traceback or a diff.
+    Verbatim(Vec<Span>),
+    Table(Table),
+}
+
+/// Blocks, each with its indentation.
+#[derive(Debug, Default)]
+pub struct Document(pub(super) Vec<(usize, Block)>);
+
+impl Document {
+    pub fn gap(&mut self) {
+        if !matches!(self.0.last(), None | Some((_, Block::Gap))) {
+            self.0.push((0, Block::Gap));
+        }
+    }
+
+    /// Spans are set two spaces apart, and empty ones left out.
+    pub fn line(&mut self, indent: usize, spans: impl IntoIterator<Item = Span>) {
+        self.0.push((
+            indent,
+            Block::Paragraph(spans.into_iter().filter(|span| !span.text.is_empty()).collect()),
+        ));
+    }
+
+    pub fn text(&mut self, indent: usize, tone: Tone, text: impl ToString) {
+        self.line(indent, [tone.of(text)]);
+    }
+
+    pub fn heading(&mut self, text: impl ToString) {
+        self.gap();
+        self.text(0, Tone::Strong, text);
+    }
+
+    pub fn command(&mut self, span: Span) {
+        self.0.push((0, Block::Command(span)));
+    }
+
+    pub fn verbatim(&mut self, indent: usize, lines: impl IntoIterator<Item = Span>) {
+        self.0.push((indent, Block::Verbatim(lines.into_iter().collect())));
+    }
+
+    /// Columns that are empty in every row are left out.
+    pub fn table<const N: usize>(
+        &mut self,
+        indent: usize,
+        columns: [(&'static str, Fit); N],
+        rows: impl IntoIterator<Item = [Span; N]>,
+    ) {
+        let rows: Vec<_> = rows.into_iter().collect();
+        let used: Vec<bool> =
+            (0..N).map(|column| rows.iter().any(|row| !row[column].text.is_empty())).collect();
+        fn keep<T>(items: impl IntoIterator<Item = T>, used: &[bool]) -> Vec<T> {
+            items.into_iter().zip(used).filter(|(_, used)| **used).map(|(item, _)| item).collect()
+        }
+        if !rows.is_empty() {
+            let table = Table {
+                columns: keep(columns, &used),
+                rows: rows.into_iter().map(|row| keep(row, &used)).collect(),
+            };
+            self.0.push((indent, Block::Table(table)));
+        }
+    }
+}

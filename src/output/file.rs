@@ -1,0 +1,76 @@
+//! Files that appear whole or not at all.
+
+use std::{
+    fs::{self, File},
+    io::{BufWriter, Write},
+    path::Path,
+};
+
+use anyhow::{Context, Result};
+
+/// Who may read a new file.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Readers {
+    Owner,
+    /// Whoever the umask allows.
+    Usual,
+    /// Other accounts too, such as a metrics collector's.
+    Everyone,
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Writes beside `path` and renames. A link is written through, and an old file's permissions stay.
+pub fn write_whole<T>(
+    path: &Path,
+    readers: Readers,
+    write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
+) -> Result<T> {
+    let failed = || format!("cannot write {}", path.display());
+    let write_to = |file: &File| {
+        let mut buffered = BufWriter::with_capacity(1 << 16, file);
+        let result = write(&mut buffered)?;
+        buffered.flush().with_context(failed)?;
+        Ok(result)
+    };
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe cannot be replaced, and must not be.
+        return write_to(&File::options().write(true).open(path).with_context(failed)?);
+    }
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    let mode = <fs::Permissions as std::os::unix::fs::PermissionsExt>::from_mode;
+    #[cfg(unix)]
+    builder.permissions(mode(if readers == Readers::Owner { 0o600 } else { 0o666 }));
+    let draft = builder
+        .prefix(".mcplog-")
+        .suffix(".tmp")
+        .tempfile_in(folder_of(&target))
+        .map_err(|error| std::io::Error::from(error.kind()))
+        .with_context(failed)?;
+    let permissions = old.map(|old| old.permissions());
+    #[cfg(unix)]
+    let permissions = permissions.or((readers == Readers::Everyone).then(|| mode(0o644)));
+    #[cfg(not(unix))]
+    let _ = readers;
+    permissions
+        .into_iter()
+        .try_for_each(|permissions| draft.as_file().set_permissions(permissions))
+        .with_context(failed)?;
+    let result = write_to(draft.as_file())?;
+    draft.as_file().sync_all().with_context(failed)?;
+    draft.persist(target).map_err(|error| error.error).with_context(failed)?;
+    Ok(result)
+}
+
+/// Creates a folder, and any above it, that only the user can enter.
+pub fn create_private_folder(path: &Path) -> std::io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}

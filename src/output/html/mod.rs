@@ -1,0 +1,117 @@
+//! The page. One set of templates serves the file that `report` writes and the site that `serve` runs.
+
+mod chart;
+mod sections;
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use base64::prelude::*;
+use minijinja::Environment;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::{
+    Look, Profile, Redacted,
+    bounds::{clip_strings, fit, for_each_string},
+    printable, views,
+};
+use crate::{
+    analysis::activity::Day,
+    ask::{Answer, Page},
+    service::Query,
+};
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+const LONGEST_TEXT: usize = 4000;
+/// Markup and escaping make a page about twice the size of what it shows.
+const MOST_CONTENT: usize = 700_000;
+
+/// What only the live site has.
+#[derive(Clone, Copy, serde::Serialize)]
+pub struct Live<'a> {
+    pub token: &'a str,
+    pub query: &'a Query,
+    pub shows_values: bool,
+}
+
+/// Allows the page's own style and script, by their hashes, and nothing from anywhere else.
+pub fn security_policy(live: bool) -> String {
+    let hash = |text: &str| BASE64_STANDARD.encode(Sha256::digest(text.replace("\r\n", "\n")));
+    let own = if live { "'self'" } else { "'none'" };
+    let (style, script) = (hash(STYLE), hash(SCRIPT));
+    format!(
+        "default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; img-src data:; connect-src {own}; form-action {own}; base-uri 'none'"
+    )
+}
+
+/// Templates whose names end in `.html` escape every value.
+static TEMPLATES: LazyLock<Result<Environment, minijinja::Error>> = LazyLock::new(|| {
+    let mut templates = Environment::new();
+    templates.add_template("layout.html", include_str!("layout.html"))?;
+    templates.add_template("parts.html", include_str!("parts.html"))?;
+    templates.add_template("report.html", include_str!("report.html"))?;
+    templates.add_template("activity.html", include_str!("activity.html"))?;
+    Ok(templates)
+});
+
+fn render(template: &str, mut content: Value, live: Option<Live>) -> Result<String> {
+    clip_strings(&mut content, LONGEST_TEXT);
+    for_each_string(&mut content, &mut |text| *text = printable(text, &['\n', '\t']).into());
+    content["shortened"] = (live.is_none() && fit(&mut content, MOST_CONTENT, false)).into();
+    let digest = super::digest(content.to_string());
+    let frame = json!({"style": STYLE, "script": SCRIPT, "policy": security_policy(live.is_some()), "live": live, "digest": digest, "view": template});
+    content["frame"] = frame;
+    let templates = TEMPLATES.as_ref().map_err(|error| anyhow::anyhow!("{error}"))?;
+    Ok(templates.get_template(template)?.render(minijinja::value::Serde(&content))?)
+}
+
+fn footer<T>(answer: &Answer<T>, profile: Profile, look: &Look) -> Value {
+    json!({
+        "remarks": views::remarks(answer),
+        "read": views::what_was_read(&answer.read),
+        "zone": look.zone_name(answer.read.period.last),
+        "redaction": <&str>::from(profile),
+        "version": env!("CARGO_PKG_VERSION"),
+    })
+}
+
+pub fn report(
+    answer: &Redacted<Answer<Page>>,
+    profile: Profile,
+    look: &Look,
+    live: Option<Live>,
+) -> Result<String> {
+    let Page { overview, sources } = &answer.result;
+    let content = json!({
+        "health": sections::health(&overview.health, look),
+        "totals": sections::totals(&overview.summary, look),
+        "chart": chart::bars(&overview.chart, look),
+        "tools": sections::tools(&overview.summary, look),
+        "errors": sections::errors(overview, look),
+        "servers": sections::servers(&overview.servers, look),
+        "runs": sections::runs(&overview.runs, look),
+        "activity": sections::recent(&overview.activity, look),
+        "sources": sections::sources(sources, look),
+        "footer": footer(answer, profile, look),
+    });
+    render("report.html", content, live)
+}
+
+pub fn activity(
+    answer: &Redacted<Answer<Vec<Day>>>,
+    total: u64,
+    profile: Profile,
+    look: &Look,
+    live: Live,
+) -> Result<String> {
+    let mut content = sections::days(&answer.result, total, look);
+    content["footer"] = footer(answer, profile, look);
+    render("activity.html", content, Some(live))
+}
+
+/// The frame with its filters, and why there is nothing in it.
+pub fn refusal(why: &str, live: Live) -> Result<String> {
+    render("layout.html", json!({"refusal": why}), Some(live))
+}

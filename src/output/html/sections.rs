@@ -1,0 +1,250 @@
+//! Words each section of the page, with the same phrases that the terminal uses.
+
+use serde_json::{Value, json};
+
+use crate::{
+    analysis::{
+        activity::Day,
+        calls::List,
+        correlate,
+        health::Health,
+        overview::Overview,
+        runs,
+        servers::{Server, State},
+        summary::Summary,
+    },
+    model::{Call, Millis, Report, SourceReport},
+    output::{
+        views,
+        words::{Look, brief, counted, millis, number, percent},
+    },
+};
+
+fn list<T>(items: impl IntoIterator<Item = T>, each: impl FnMut(T) -> Value) -> Value {
+    items.into_iter().map(each).collect()
+}
+
+/// Says what was left out, if anything was.
+fn cut(shown: usize, total: u64, which: &str) -> Option<String> {
+    (total > shown as u64).then(|| format!("Showing the {which} {shown} of {}.", number(total)))
+}
+
+/// A figure to show, and the number to sort it by.
+fn figure(value: Option<f64>, words: impl Fn(f64) -> String) -> Value {
+    json!({"value": value.unwrap_or(-1.0), "text": value.map_or("–".into(), words)})
+}
+
+fn took(duration: Option<Millis>) -> Option<String> {
+    duration.map(|took| millis(took.get()))
+}
+
+pub fn health(health: &Health, look: &Look) -> Value {
+    const MOST_BREACHES: usize = 20;
+    let breaches = list(
+        health.breaches().take(MOST_BREACHES),
+        |breach| json!({"status": breach.status, "subject": views::health::subject(breach), "evidence": views::health::evidence(breach, health.window, look)}),
+    );
+    let cut = cut(MOST_BREACHES, health.breaches().count() as u64, "worst");
+    json!({"status": health.status, "headline": views::health::headline(health, look), "breaches": breaches, "cut": cut})
+}
+
+pub fn totals(summary: &Summary, look: &Look) -> Value {
+    let (totals, counts) = (&summary.totals, &summary.totals.counts);
+    let some = |count: u64| (count > 0).then(|| number(count));
+    let tiles = [
+        ("Calls", Some(number(counts.calls))),
+        ("Failed", Some(number(counts.failures))),
+        ("Failure rate", Some(totals.failure_rate.map_or("unknown".into(), percent))),
+        ("Told to wait", some(counts.told_to_wait)),
+        ("Unanswered", some(counts.unanswered)),
+        ("Outcome unknown", some(counts.unknown)),
+        ("Retries", some(counts.retries)),
+        ("p95 latency", totals.p95_ms.map(millis)),
+        ("Server faults", some(summary.faults.values().sum())),
+    ];
+    let tiles = list(
+        tiles.iter().filter(|(_, value)| value.is_some()),
+        |(label, value)| json!({"label": label, "value": value}),
+    );
+    json!({"tiles": tiles, "period": look.span(summary.period.first, summary.period.last)})
+}
+
+pub fn tools(summary: &Summary, look: &Look) -> Value {
+    let rows = list(&summary.rows, |row| {
+        let (figures, count) =
+            (&row.figures, |count: u64| figure(Some(count as f64), |_| number(count)));
+        json!({
+            "server": brief(row.name("server"), 100),
+            "tool": brief(row.name("tool"), 100),
+            "calls": count(figures.counts.calls),
+            "failures": count(figures.counts.failures),
+            "rate": figure(figures.failure_rate, percent),
+            "harmless": figures.counts.real_failures() == 0,
+            "p50": figure(figures.p50_ms, millis),
+            "p95": figure(figures.p95_ms, millis),
+            "last": figure(figures.last_failure.map(|time| time.seconds() as f64), |_| look.minute(figures.last_failure)),
+        })
+    });
+    let shown = summary.rows.len();
+    json!({
+        "rows": rows,
+        "servers": summary.rows.iter().any(|row| row.name("server") != summary.rows[0].name("server")),
+        "timed": summary.totals.timed > 0,
+        "cut": cut(shown, shown as u64 + summary.hidden_rows, "most failing"),
+    })
+}
+
+fn report(report: &Report) -> Value {
+    const MOST: usize = 12;
+    json!({
+        "counts": views::correlate::task_counts(report),
+        "location": report.location.to_string(),
+        "issues": list(report.issues.iter().take(MOST), |issue| json!(issue)),
+        "chains": list(views::correlate::chains(report).iter().take(MOST), |chain| json!(chain)),
+        "recommendations": list(report.recommendations.iter().take(MOST), |advice| json!(advice)),
+        "cut": cut(MOST, report.issues.len() as u64, "worst"),
+    })
+}
+
+fn example(row: &correlate::Row, look: &Look) -> Value {
+    let labelled = row
+        .linked
+        .iter()
+        .map(|it| ("Standard error during this call", it))
+        .chain(row.nearby.iter().map(|it| ("Nearby in time", it)));
+    json!({
+        "time": look.second(row.failure.time),
+        "agent": row.failure.agent,
+        "error": row.failure.error,
+        "location": row.failure.location.to_string(),
+        "troubleshooting": row.failure.detail().map(|detail| &detail.troubleshooting),
+        "report": row.report.as_deref().map(report),
+        "diagnostics": list(labelled, |(label, it)| json!({"label": label, "text": it.text, "location": it.location.to_string()})),
+    })
+}
+
+pub fn errors(overview: &Overview, look: &Look) -> Value {
+    let groups = list(&overview.errors, |error| {
+        let (group, first) = (&error.group, &error.group.example);
+        json!({
+            "key": first.location.to_string(),
+            "count": number(group.count),
+            "tool": first.tool_name(),
+            "kind": first.kind,
+            "harmless": first.is_harmless(),
+            "message": first.error.as_deref().map(|error| brief(error, 160)),
+            "period": look.span(group.period.first, group.period.last),
+            "examples": list(&error.examples, |row| example(row, look)),
+        })
+    });
+    json!({"groups": groups, "cut": cut(overview.errors.len(), overview.summary.error_groups, "commonest")})
+}
+
+pub fn servers(servers: &List<Server>, look: &Look) -> Value {
+    const MOST_FAULTS: usize = 5;
+    let rows = list(servers.rows.iter().filter(|server| !server.faults.is_empty()), |server| {
+        let faults = List::newest(server.distinct_faults(), Some(MOST_FAULTS));
+        json!({
+            "name": server.server,
+            "client": server.client,
+            "state": views::servers::state_words(server),
+            "down": server.state >= State::Disconnected,
+            "cut": cut(faults.rows.len(), faults.total, "latest"),
+            "faults": list(faults.rows, |(count, fault)| json!({
+                "time": look.second(fault.time),
+                "kind": fault.kind,
+                "count": count,
+                "message": fault.message,
+                "stderr": fault.stderr,
+                "advice": views::servers::advice(fault),
+                "location": fault.location.to_string(),
+            })),
+        })
+    });
+    json!({"rows": rows, "cut": cut(servers.rows.len(), servers.total, "first")})
+}
+
+pub fn runs(runs: &List<runs::Row>, look: &Look) -> Value {
+    const MOST_STEPS: usize = 100;
+    let rows = list(runs.rows.iter().rev(), |run| {
+        let steps = run.detail.as_ref().map_or(&[][..], |detail| &detail.steps);
+        let length = |duration: Option<Millis>| duration.map_or(0.0, Millis::get);
+        let whole = steps
+            .iter()
+            .map(|node| length(node.offset) + length(node.step.duration))
+            .fold(length(run.duration).max(1.0), f64::max);
+        let share = |millis: f64| (1000.0 * millis / whole).round() / 10.0;
+        json!({
+            "id": run.id,
+            "name": run.name,
+            "status": run.status,
+            "start": look.second(run.start),
+            "took": took(run.duration),
+            "failure": run.first_failure.as_ref().map(|failure| views::runs::failure_words(failure, look)),
+            "cut": cut(MOST_STEPS, steps.len() as u64, "first"),
+            "steps": list(steps.iter().take(MOST_STEPS), |node| json!({
+                "name": brief(&node.step.name, 80),
+                "depth": node.depth.min(8),
+                "status": node.step.status,
+                "took": took(node.step.duration),
+                "x": share(length(node.offset)).min(99.5),
+                "width": share(length(node.step.duration)).max(0.5),
+            })),
+        })
+    });
+    json!({"rows": rows, "cut": cut(runs.rows.len(), runs.total, "newest")})
+}
+
+fn call(call: &Call, time: String) -> Value {
+    const MOST_LINES: usize = 400;
+    let mut diff = call
+        .detail()
+        .and_then(|detail| detail.edit.as_ref())
+        .map(views::calls::diff)
+        .unwrap_or_default();
+    let diff_cut = cut(MOST_LINES, diff.len() as u64, "first");
+    diff.truncate(MOST_LINES);
+    json!({
+        "time": time,
+        "actor": views::calls::actor(call),
+        "deed": brief(&views::calls::deed(call), 160),
+        "outcome": call.outcome,
+        "harmless": call.is_harmless(),
+        "kind": call.kind,
+        "took": took(call.duration),
+        "tool": call.tool_name(),
+        "server": call.server,
+        "error": call.error,
+        "argument_names": call.argument_names,
+        "arguments": views::calls::arguments(call),
+        "diff": diff,
+        "diff_cut": diff_cut,
+        "location": call.location.to_string(),
+    })
+}
+
+pub fn recent(calls: &List<Call>, look: &Look) -> Value {
+    let rows = list(calls.rows.iter().rev(), |it| call(it, look.second(it.time)));
+    json!({"rows": rows, "cut": cut(calls.rows.len(), calls.total, "newest")})
+}
+
+pub fn days(days: &[Day], total: u64, look: &Look) -> Value {
+    let shown = days.iter().flat_map(|day| &day.resources).map(|touched| touched.calls.len()).sum();
+    let days = list(days, |day| {
+        let resources = list(&day.resources, |touched| {
+            let calls = list(&touched.calls, |it| call(it, look.clock(it.time)));
+            json!({"name": touched.resource, "count": counted(touched.calls.len() as u64, "operation"), "calls": calls})
+        });
+        json!({"date": day.date, "resources": resources})
+    });
+    json!({"days": days, "days_cut": cut(shown, total, "newest")})
+}
+
+pub fn sources(sources: &List<SourceReport>, look: &Look) -> Value {
+    let rows = list(&sources.rows, |SourceReport { path, format, reading, passed_over }| {
+        let counts =
+            [reading.counts.used, reading.counts.ignored, reading.counts.damaged].map(number);
+        json!({"path": path, "format": format, "passed_over": passed_over, "counts": counts, "period": look.span(reading.period.first, reading.period.last)})
+    });
+    json!({"rows": rows, "cut": cut(sources.rows.len(), sources.total, "first")})
+}

@@ -1,0 +1,143 @@
+//! `compare`, for periods and for sets of logs.
+
+use super::{paths, plain, server_column, suggest, summary::error_table};
+use crate::{
+    analysis::{
+        compare::{Change, Comparison, Row, Verdict, judged},
+        tally::{Figures, ratio},
+    },
+    output::{
+        Tabular,
+        document::{Document, Fit, Span, Tone},
+        words::{Look, counted, flag, millis, number, percent},
+    },
+};
+
+impl Tabular for Comparison {
+    type Row = Row;
+
+    fn rows(&self) -> &[Row] {
+        &self.rows
+    }
+
+    fn columns(&self) -> Vec<String> {
+        let sides = ["calls", "failures", "failure_rate", "p95_ms"]
+            .map(|figure| format!("before.{figure} after.{figure}"));
+        paths(&format!("server tool verdict {}", sides.join(" ")))
+    }
+}
+
+fn verdict(verdict: Verdict) -> Span {
+    let tone = match verdict {
+        Verdict::Worse | Verdict::Slower => Tone::Bad,
+        Verdict::Better | Verdict::Faster => Tone::Good,
+        Verdict::New | Verdict::Gone => Tone::Plain,
+        Verdict::Same | Verdict::TooFewCalls | Verdict::NoRate => Tone::Faint,
+    };
+    tone.of(<&str>::from(verdict).replace('-', " "))
+}
+
+/// `before → after`, or nothing if neither side has the figure.
+fn both(change: &Change, figure: impl Fn(&Figures) -> Option<String>) -> String {
+    match [&change.before, &change.after].map(figure) {
+        [None, None] => String::new(),
+        sides => sides.map(|side| side.unwrap_or("-".into())).join(" → "),
+    }
+}
+
+fn rate(figures: &Figures) -> Option<String> {
+    let (failures, calls) = judged(figures);
+    figures.failure_rate.and(ratio(failures, calls)).map(percent)
+}
+
+pub fn draw(comparison: &Comparison, look: &Look, document: &mut Document) {
+    let Comparison { before, after, totals, rows, new_errors, gone_errors, .. } = comparison;
+    let worse: Vec<_> = rows.iter().filter(|row| row.change.verdict <= Verdict::Slower).collect();
+    let answer = match (worse.len() as u64, totals.verdict) {
+        (0, Verdict::New) => "There are no calls before, so there is nothing to compare.".into(),
+        (0, Verdict::Gone) => "There are no calls after, so there is nothing to compare.".into(),
+        (0, Verdict::TooFewCalls) => "There are too few calls to tell.".into(),
+        (0, Verdict::NoRate) => "These logs cannot show whether failure rates changed.".into(),
+        (0, Verdict::Same) => "Nothing got worse by more than chance explains.".into(),
+        (0, overall) => {
+            format!("{} overall.", if overall <= Verdict::Slower { "Worse" } else { "Better" })
+        }
+        (count, _) => format!("Worse for {}.", counted(count, "tool")),
+    };
+    document.text(0, if worse.is_empty() { Tone::Strong } else { Tone::Bad }, answer);
+    let sides = [("Before", before, &totals.before), ("After", after, &totals.after)].map(
+        |(label, period, figures)| {
+            let rate = rate(figures).map(|rate| format!(" ({rate})")).unwrap_or_default();
+            let calls = format!(
+                "{}, {} failed{rate}",
+                counted(figures.counts.calls, "call"),
+                number(judged(figures).0)
+            );
+            [Tone::Faint.of(label), plain(look.span(period.first, period.last)), plain(calls)]
+        },
+    );
+    document.table(0, [("", Fit::Fixed), ("", Fit::Fixed), ("", Fit::Wraps)], sides);
+
+    document.gap();
+    let columns = [
+        ("SERVER", Fit::Wraps),
+        ("TOOL", Fit::Wraps),
+        ("CALLS", Fit::Number),
+        ("FAILURE RATE", Fit::Number),
+        ("P95", Fit::OptionalNumber(1)),
+        ("VERDICT", Fit::Fixed),
+    ];
+    let server = server_column(rows.iter().map(|row| row.server.as_str()));
+    let cells = rows.iter().map(|Row { server: name, tool, change }| {
+        let calls = both(change, |figures| Some(number(figures.counts.calls)));
+        let p95 = both(change, |figures| figures.p95_ms.map(millis));
+        [
+            server(name),
+            plain(tool),
+            plain(calls),
+            plain(both(change, rate)),
+            plain(p95),
+            verdict(change.verdict),
+        ]
+    });
+    document.table(0, columns, cells);
+    if comparison.hidden_rows > 0 {
+        document.text(
+            0,
+            Tone::Faint,
+            format!("… and {} more (--limit all)", number(comparison.hidden_rows)),
+        );
+    }
+    if [&totals.before, &totals.after]
+        .iter()
+        .any(|side| side.counts.real_failures() < side.counts.failures)
+    {
+        document.text(
+            0,
+            Tone::Faint,
+            "As in health, retry-later and no-verdict failures are not counted.",
+        );
+    }
+
+    const MOST_ERRORS: usize = 5;
+    for (heading, errors) in [("New errors", new_errors), ("Errors that are gone", gone_errors)] {
+        if !errors.is_empty() {
+            let more = if errors.len() > MOST_ERRORS {
+                format!(" (the commonest {MOST_ERRORS} of {})", errors.len())
+            } else {
+                String::new()
+            };
+            document.heading(format!("{heading}{more}"));
+            error_table(&errors[..errors.len().min(MOST_ERRORS)], 0, look, document);
+        }
+    }
+    if let Some(worst) = worse.first() {
+        document.gap();
+        let command = if worst.change.verdict == Verdict::Worse {
+            "failures --group"
+        } else {
+            "activity --slowest"
+        };
+        suggest(&format!("{command} {}", flag("tool", &worst.tool)), look, document);
+    }
+}

@@ -1,0 +1,249 @@
+//! `health`: a first line for Nagios, then the evidence.
+
+use super::{correlate, paths, plain, said};
+use crate::{
+    analysis::health::{Check, Health, Indicator, Status, Window},
+    model::{TASK_REQUEST, UNKNOWN},
+    output::{
+        Tabular,
+        document::{Document, Fit, Tone},
+        words::{Look, brief, counted, flag, millis, number, percent, seconds},
+    },
+};
+
+impl Tabular for Health {
+    type Row = Indicator;
+
+    fn rows(&self) -> &[Indicator] {
+        &self.indicators
+    }
+
+    fn columns(&self) -> Vec<String> {
+        paths("status check server tool value threshold count out_of ignored last message")
+    }
+}
+
+fn tone(status: Status) -> Tone {
+    match status {
+        Status::Ok => Tone::Good,
+        Status::Warning | Status::Unknown => Tone::Warning,
+        Status::Critical => Tone::Bad,
+    }
+}
+
+pub fn subject(indicator: &Indicator) -> &str {
+    indicator
+        .tool
+        .as_deref()
+        .filter(|tool| *tool != UNKNOWN)
+        .or(indicator.server.as_deref())
+        .unwrap_or("logs")
+}
+
+/// What is wrong, in a few words.
+pub fn finding(indicator: &Indicator) -> String {
+    let Indicator { count, out_of, .. } = *indicator;
+    let (subject, value) = (brief(subject(indicator), 60), indicator.value.unwrap_or(0.0));
+    match indicator.check {
+        Check::FailureRate => format!(
+            "{subject} fails {} ({} of {})",
+            percent(value / 100.0),
+            number(count),
+            number(out_of)
+        ),
+        Check::Gridlock => "gridlock, and no task handed out since".into(),
+        Check::FailedStart => format!("{subject} failed to start"),
+        Check::Capacity => {
+            format!("{subject} is out of connections ({} refused)", counted(count, "call"))
+        }
+        Check::Waiting => format!("agents have asked for {} and got no task", seconds(value)),
+        Check::Disconnects => format!("{subject} disconnected {}", counted(count, "time")),
+        Check::Unanswered => format!("{subject} left {} unanswered", counted(count, "call")),
+        Check::Latency => format!("{subject} is slow (p95 {})", millis(value)),
+        Check::NoCalls => "no calls".into(),
+        Check::NoRate => {
+            format!("{}, but their logs cannot show a failure rate", counted(count, "call"))
+        }
+        Check::Unreadable => brief(
+            indicator.message.as_deref().and_then(|why| why.lines().next()).unwrap_or_default(),
+            200,
+        ),
+    }
+}
+
+/// What was measured.
+pub fn evidence(indicator: &Indicator, window: Window, look: &Look) -> String {
+    let Indicator { count, out_of, ignored, last, .. } = *indicator;
+    let (value, threshold) = (indicator.value.unwrap_or(0.0), indicator.threshold.unwrap_or(0.0));
+    let measured = match indicator.check {
+        Check::FailureRate => {
+            let counted = if indicator.value.is_some() {
+                format!("{} of {} failed", number(count), number(out_of))
+            } else {
+                format!("{} failed", number(count))
+            };
+            if ignored > 0 {
+                format!("{counted} ({} not counted)", number(ignored))
+            } else {
+                counted
+            }
+        }
+        Check::Gridlock => "gridlock".into(),
+        Check::FailedStart => "its latest start failed".into(),
+        Check::Capacity => {
+            format!("capacity: the connection pool was exhausted for {}", counted(count, "call"))
+        }
+        Check::Waiting if indicator.status == Status::Ok => format!(
+            "{} of {} told to wait, longest wait {}",
+            number(count),
+            number(out_of),
+            seconds(value)
+        ),
+        Check::Waiting => format!(
+            "{} of {} told to wait, no task handed out for {}",
+            number(count),
+            number(out_of),
+            seconds(value)
+        ),
+        Check::Disconnects => counted(count, "disconnect"),
+        Check::Unanswered => {
+            format!("{} unanswered after {}", counted(count, "call"), seconds(threshold))
+        }
+        Check::Latency => format!(
+            "p95 {} over {}, limit {}",
+            millis(value),
+            counted(out_of, "call"),
+            millis(threshold)
+        ),
+        Check::NoCalls if last.is_some() => {
+            return format!("no call in the window; the last was at {}", look.second(last));
+        }
+        Check::NoCalls => "no call in the window, or before it".into(),
+        Check::NoRate => finding(indicator),
+        Check::Unreadable => return said(indicator.message.as_deref().unwrap_or_default(), look),
+    };
+    let same_day = look.date(last) == look.date(Some(window.until));
+    let when = last.map(|_| {
+        format!(", last at {}", if same_day { look.clock(last) } else { look.second(last) })
+    });
+    let message = indicator
+        .message
+        .as_deref()
+        .filter(|_| indicator.check != Check::Capacity)
+        .map(|message| format!(": {}", said(message, look)));
+    measured + &when.unwrap_or_default() + &message.unwrap_or_default()
+}
+
+pub fn window_words(window: Window, look: &Look) -> String {
+    match (window.since, &look.same_period) {
+        (None, _) => "in all the logs".into(),
+        (Some(since), Some(typed)) if !typed.contains("--until") => {
+            format!("in the last {}", seconds(window.until.since(since).as_secs_f64()))
+        }
+        (since, _) => format!("from {}", look.span(since, Some(window.until))),
+    }
+}
+
+/// The verdict's reason, in one line.
+pub fn headline(health: &Health, look: &Look) -> String {
+    let window = window_words(health.window, look);
+    let Some(worst) = health.breaches().next() else {
+        return format!(
+            "{}, {} {window}",
+            counted(health.calls, "call"),
+            counted(health.failures, "counted failure")
+        );
+    };
+    let more = match health.breaches().count() - 1 {
+        0 => String::new(),
+        more => format!(" (+{more} more)"),
+    };
+    match (worst.check, worst.last) {
+        (Check::NoCalls, last @ Some(_)) => {
+            format!("no calls {window}; the last was at {}", look.second(last))
+        }
+        (Check::FailureRate | Check::Disconnects | Check::NoCalls, _) => {
+            format!("{} {window}{more}", finding(worst))
+        }
+        _ => finding(worst) + &more,
+    }
+}
+
+pub fn next_command(health: &Health, look: &Look) -> Option<String> {
+    let worst = health.breaches().next().filter(|_| !look.detached)?;
+    let (tool, server) = (
+        flag("tool", worst.tool.as_deref().unwrap_or_default()),
+        flag("server", worst.server.as_deref().unwrap_or(UNKNOWN)),
+    );
+    let any_time = Look { same_period: None, ..look.clone() };
+    Some(match worst.check {
+        Check::FailureRate => look.next(&format!("failures {tool}")),
+        Check::Gridlock | Check::Waiting => look.next("correlate --tool request_next_task"),
+        Check::FailedStart | Check::Disconnects => any_time.next(&format!("servers {server}")),
+        Check::Capacity => look.next("failures --kind pool-exhausted"),
+        Check::Unanswered => look.next(&format!("activity {tool}")),
+        Check::Latency => look.next(&format!("activity --slowest {tool}")),
+        Check::NoRate => look.next("summary"),
+        Check::NoCalls | Check::Unreadable => any_time.next("sources"),
+    })
+}
+
+/// Whether an indicator says more than that nothing failed.
+pub fn is_notable(indicator: &Indicator) -> bool {
+    let is_waiting = indicator.tool.as_deref() == Some(TASK_REQUEST);
+    indicator.status != Status::Ok
+        || indicator.check != Check::FailureRate
+        || indicator.count > 0
+        || indicator.ignored > 0 && !is_waiting
+}
+
+pub fn draw(health: &Health, look: &Look, document: &mut Document) {
+    const MOST_OK: usize = 10;
+    let rate = health
+        .failure_rate
+        .map_or("U".into(), |rate| format!("{}%", (rate * 1000.0).round() / 10.0));
+    let data = format!(
+        "calls={} failures={} failure_rate={rate};{};{}",
+        health.calls, health.failures, health.warning, health.critical
+    );
+    document.command(tone(health.status).of(format!(
+        "MCPLOG {} - {} | {data}",
+        <&str>::from(health.status),
+        without_bars(&headline(health, look))
+    )));
+
+    let shown = health
+        .indicators
+        .iter()
+        .filter(|indicator| is_notable(indicator))
+        .take(health.breaches().count() + MOST_OK);
+    let rows = shown.map(|indicator| {
+        let (subject, evidence) = (
+            without_bars(subject(indicator)),
+            without_bars(&evidence(indicator, health.window, look)),
+        );
+        [tone(indicator.status).of(<&str>::from(indicator.status)), plain(subject), plain(evidence)]
+    });
+    document.table(0, [("", Fit::Fixed), ("", Fit::Wraps), ("", Fit::Wraps)], rows);
+    if let Some(report) = health.indicators.iter().find_map(|indicator| indicator.report.as_ref()) {
+        let counts = correlate::task_counts(report);
+        document.text(
+            0,
+            Tone::Plain,
+            format!(
+                "Latest report, {}, {}: {counts}",
+                look.second(Some(report.time)),
+                report.location
+            ),
+        );
+        correlate::report_body(report, 2, look, document);
+    }
+    next_command(health, look)
+        .into_iter()
+        .for_each(|command| document.command(Tone::Faint.of(command)));
+}
+
+/// Nagios takes whatever follows a bar, on any line, for performance data.
+fn without_bars(text: &str) -> String {
+    text.replace('|', "¦")
+}

@@ -1,0 +1,155 @@
+//! How each result is laid out for people, and which of its fields make CSV columns.
+
+pub mod calls;
+pub mod compare;
+pub mod correlate;
+pub mod health;
+pub mod overview;
+pub mod runs;
+pub mod servers;
+pub mod sources;
+pub mod summary;
+
+use super::{
+    Tabular,
+    document::{Document, Span, Tone},
+    words::{Look, brief, counted, number},
+};
+use crate::{
+    analysis::calls::List,
+    ask::Answer,
+    model::{Call, Coverage, Name},
+};
+
+/// A row whose CSV columns are always the same.
+pub trait Columns: serde::Serialize + Sync {
+    /// Dotted paths into its JSON, separated by spaces.
+    const COLUMNS: &str;
+}
+
+fn paths(columns: &str) -> Vec<String> {
+    columns.split_whitespace().map(String::from).collect()
+}
+
+impl<R: Columns> Tabular for List<R> {
+    type Row = R;
+
+    fn rows(&self) -> &[R] {
+        &self.rows
+    }
+
+    fn columns(&self) -> Vec<String> {
+        paths(R::COLUMNS)
+    }
+}
+
+/// What could not be read or should be known, a sentence each.
+pub fn remarks<T>(answer: &Answer<T>) -> Vec<String> {
+    const MOST_PROBLEMS: usize = 5;
+    let problems = &answer.read.problems;
+    let more = problems.len().saturating_sub(MOST_PROBLEMS) as u64;
+    let more = (more > 0).then(|| {
+        format!(
+            "{} more could not be read whole; `mcplog sources` lists them.",
+            counted(more, "file")
+        )
+    });
+    answer.notes.iter().chain(problems.iter().take(MOST_PROBLEMS)).cloned().chain(more).collect()
+}
+
+pub fn what_was_read(read: &Coverage) -> String {
+    let files = match read.passed_over {
+        0 => counted(read.files, "file"),
+        others => format!("{} of {}", number(read.files), counted(read.files + others, "file")),
+    };
+    let damaged = if read.total.damaged > 0 {
+        format!(", {} damaged", number(read.total.damaged))
+    } else {
+        String::new()
+    };
+    format!("Read {files}: {}{damaged}.", counted(read.total.lines, "line"))
+}
+
+pub(super) fn footer<T>(answer: &Answer<T>, look: &Look, document: &mut Document) {
+    document.gap();
+    remarks(answer).iter().for_each(|remark| document.text(0, Tone::Warning, remark));
+    let read = &answer.read;
+    let zone =
+        read.period.last.map(|last| format!(" Times are in {}.", look.zone_name(Some(last))));
+    document.text(
+        0,
+        if read.total.damaged > 0 { Tone::Warning } else { Tone::Faint },
+        what_was_read(read) + &zone.unwrap_or_default(),
+    );
+}
+
+fn plain(text: impl ToString) -> Span {
+    Tone::Plain.of(text)
+}
+
+fn name(name: &Option<Name>) -> Span {
+    plain(name.as_deref().unwrap_or_default())
+}
+
+/// Log text for one cell or paragraph.
+fn said(text: &str, look: &Look) -> String {
+    brief(text, if look.full { usize::MAX } else { 300 })
+}
+
+/// What a failure said, or else that it said nothing.
+fn message(call: &Call, look: &Look) -> Span {
+    call.error
+        .as_deref()
+        .map_or_else(|| Tone::Faint.of("(no message)"), |error| plain(said(error, look)))
+}
+
+fn kind(call: &Call) -> Span {
+    let tone = if call.failed() && !call.is_harmless() { Tone::Bad } else { Tone::Faint };
+    tone.of(call.kind.as_deref().unwrap_or_default())
+}
+
+/// Gives a server's name only where the rows have several.
+fn server_column<'a>(names: impl IntoIterator<Item = &'a str>) -> impl Fn(&str) -> Span {
+    let mut names = names.into_iter();
+    let first = names.next();
+    let several = names.any(|name| Some(name) != first);
+    move |name| plain(if several { name } else { "" })
+}
+
+fn suggest(command: &str, look: &Look, document: &mut Document) {
+    if !look.detached {
+        document.command(Tone::Faint.of(look.next(command)));
+    }
+}
+
+/// Says that a list is longer than what is shown of it.
+fn say_if_cut<T>(list: &List<T>, which: &str, document: &mut Document) {
+    let hidden = list.total - list.rows.len() as u64;
+    if hidden > 0 {
+        document.gap();
+        document.text(
+            0,
+            Tone::Faint,
+            format!(
+                "Showing the {which} {}; there are {} more (--limit all).",
+                list.rows.len(),
+                number(hidden)
+            ),
+        );
+    }
+}
+
+/// The end of a traceback or of standard error, which is where its cause is.
+fn last_lines(text: &str, look: &Look) -> Vec<Span> {
+    const SHOWN: usize = 8;
+    let lines: Vec<_> = text.lines().collect();
+    let hidden = if look.full { 0 } else { lines.len().saturating_sub(SHOWN) };
+    let cut = (hidden > 0).then(|| {
+        Tone::Faint.of(format!("│ … {} (--full)", counted(hidden as u64, "earlier line")))
+    });
+    let clip = |line: &str| match line.char_indices().nth(300).filter(|_| !look.full) {
+        Some((end, _)) => format!("│ {}…", &line[..end]),
+        None => format!("│ {line}"),
+    };
+    cut.into_iter().chain(lines[hidden..].iter().map(|line| plain(clip(line)))).collect()
+}

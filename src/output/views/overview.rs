@@ -1,0 +1,44 @@
+//! The page's figures as a summary to paste into a bug report.
+
+use super::{correlate, health, runs, servers, summary};
+use crate::{
+    analysis::calls::List,
+    ask::Page,
+    output::{
+        document::{Document, Tone},
+        words::{Look, counted},
+    },
+};
+
+pub fn draw(page: &Page, look: &Look, document: &mut Document) {
+    const MOST_ERRORS: usize = 5;
+    let overview = &page.overview;
+    document.heading(format!(
+        "{}: {}",
+        <&str>::from(overview.health.status),
+        health::headline(&overview.health, look)
+    ));
+    summary::draw(&overview.summary, look, document);
+    for error in overview.errors.iter().take(MOST_ERRORS) {
+        document.heading(format!("{} like this", counted(error.group.count, "failure")));
+        error.examples.iter().take(1).for_each(|example| correlate::row(example, look, document));
+    }
+    if overview.summary.error_groups > MOST_ERRORS as u64 {
+        document.text(
+            0,
+            Tone::Faint,
+            format!(
+                "These are the commonest {MOST_ERRORS} of {} errors.",
+                overview.summary.error_groups
+            ),
+        );
+    }
+    if overview.servers.rows.iter().any(|server| !server.faults.is_empty()) {
+        servers::draw(&overview.servers, look, document);
+    }
+    match &overview.runs {
+        one @ List { total: 1, .. } => runs::draw_run(one, look, document),
+        List { total: 0, .. } => {}
+        many => runs::draw_list(many, look, document),
+    }
+}
