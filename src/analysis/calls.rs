@@ -50,7 +50,7 @@ impl Calls {
 
     fn prune(&mut self) {
         let by_duration = self.which == Which::Slowest;
-        self.kept.sort_by_key(|call| (call.duration.filter(|_| by_duration), call.order()));
+        self.kept.sort_by_cached_key(|call| (call.duration.filter(|_| by_duration), call.order()));
         keep_last(&mut self.kept, self.limit);
     }
 

@@ -7,9 +7,10 @@ use anyhow::Result;
 use super::{
     Analysis,
     groups::Groups,
+    servers::{FaultCount, FaultTally},
     tally::{Figures, Tally},
 };
-use crate::model::{Name, Outcome, Record, Redact, Selection, UNKNOWN};
+use crate::model::{Name, Outcome, Record, Redact, Selection};
 
 /// The busiest tools keep their names, and the rest are added up under [`OTHER`].
 const MOST_TOOLS: usize = 200;
@@ -37,13 +38,6 @@ pub struct Ending {
     /// Empty if there is none.
     pub kind: Name,
     pub calls: u64,
-}
-
-#[derive(Debug, Redact!)]
-pub struct FaultCount {
-    pub server: Name,
-    pub kind: Name,
-    pub faults: u64,
 }
 
 #[derive(Clone, Default)]
@@ -80,7 +74,7 @@ impl Tool {
 #[derive(Clone, Default)]
 pub struct Meter {
     tools: Groups<Tool>,
-    faults: Groups<u64>,
+    faults: FaultTally,
 }
 
 impl Analysis for Meter {
@@ -96,17 +90,14 @@ impl Analysis for Meter {
                     .entry((call.outcome, call.kind.clone().unwrap_or_default()))
                     .or_default() += 1;
             }
-            (Record::Fault(fault), Selection::Selected) => {
-                let key = [fault.server.as_deref().unwrap_or(UNKNOWN), fault.kind.into()];
-                self.faults.entry(key).into_iter().for_each(|count| *count += 1);
-            }
+            (Record::Fault(fault), Selection::Selected) => self.faults.add(fault),
             _ => {}
         }
     }
 
     fn merge(&mut self, other: Self) {
         self.tools.merge(other.tools, Tool::merge);
-        self.faults.merge(other.faults, |count, other| *count += other);
+        self.faults.merge(other.faults);
     }
 }
 
@@ -119,12 +110,7 @@ impl Meter {
             tools.drain(MOST_TOOLS..).for_each(|(_, tool)| rest.merge(tool));
             tools.push(([OTHER.into(), OTHER.into()], rest));
         }
-        let mut faults: Vec<_> = self
-            .faults
-            .finish()?
-            .map(|([server, kind], faults)| FaultCount { server, kind, faults })
-            .collect();
-        faults.sort_by_key(|count| std::cmp::Reverse(count.faults));
+        let mut faults = self.faults.finish()?;
         faults.iter_mut().skip(MOST_FAULTY_SERVERS).for_each(|count| count.server = OTHER.into());
         Ok(Metrics {
             tools: tools.into_iter().map(|(names, tool)| tool.finish(names)).collect(),

@@ -151,3 +151,36 @@ impl Servers {
         Ok(servers)
     }
 }
+
+#[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
+pub struct FaultCount {
+    pub server: Name,
+    pub kind: Name,
+    pub faults: u64,
+}
+
+/// Counts faults by server and kind.
+#[derive(Clone, Default)]
+pub struct FaultTally(Groups<u64>);
+
+impl FaultTally {
+    pub fn add(&mut self, fault: &Fault) {
+        let key = [fault.server.as_deref().unwrap_or(UNKNOWN), fault.kind.into()];
+        self.0.entry(key).into_iter().for_each(|count| *count += 1);
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.0.merge(other.0, |count, other| *count += other);
+    }
+
+    /// The commonest first.
+    pub fn finish(self) -> Result<Vec<FaultCount>> {
+        let mut counts: Vec<_> = self
+            .0
+            .finish()?
+            .map(|([server, kind], faults)| FaultCount { server, kind, faults })
+            .collect();
+        counts.sort_by_key(|count| std::cmp::Reverse(count.faults));
+        Ok(counts)
+    }
+}

@@ -10,6 +10,7 @@ use super::{
     calls::List,
     errors::{ErrorGroup, Errors},
     groups::Groups,
+    servers::{FaultCount, FaultTally},
     tally::{Figures, Tally},
     timeline::Trend,
 };
@@ -44,8 +45,7 @@ pub struct Summary {
     /// The commonest first.
     pub errors: Vec<ErrorGroup>,
     pub error_groups: u64,
-    /// How many faults there were of each kind.
-    pub faults: BTreeMap<&'static str, u64>,
+    pub faults: Vec<FaultCount>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
@@ -60,6 +60,10 @@ pub struct Row {
 }
 
 impl Summary {
+    pub fn fault_count(&self) -> u64 {
+        self.faults.iter().map(|count| count.faults).sum()
+    }
+
     /// Keeps the newest hours or days, or else the rows with the most failures.
     pub fn limit(&mut self, limit: Option<usize>) {
         let rows = std::mem::take(&mut self.rows);
@@ -85,7 +89,7 @@ pub struct Summariser {
     groups: Groups<(Tally, Trend)>,
     period: Period,
     errors: Errors,
-    faults: BTreeMap<&'static str, u64>,
+    faults: FaultTally,
     /// The last quarter of an hour met, and the name of its hour or day. No zone splits one.
     bucket: Option<(i64, Name)>,
 }
@@ -158,7 +162,7 @@ impl Summariser {
             hidden_rows: 0,
             errors,
             error_groups,
-            faults: self.faults,
+            faults: self.faults.finish()?,
         })
     }
 }
@@ -175,9 +179,7 @@ impl Analysis for Summariser {
     fn add(&mut self, record: &Record, selection: Selection) {
         match (record, selection) {
             (Record::Call(call), Selection::Selected) => self.add_call(call),
-            (Record::Fault(fault), Selection::Selected) => {
-                *self.faults.entry(fault.kind.into()).or_default() += 1
-            }
+            (Record::Fault(fault), Selection::Selected) => self.faults.add(fault),
             _ => {}
         }
     }
@@ -189,9 +191,6 @@ impl Analysis for Summariser {
         });
         self.period.merge(other.period);
         self.errors.merge(other.errors);
-        other
-            .faults
-            .into_iter()
-            .for_each(|(kind, count)| *self.faults.entry(kind).or_default() += count);
+        self.faults.merge(other.faults);
     }
 }

@@ -98,7 +98,7 @@ impl<'a, R: Reader> Work<'a, R> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn parse(&mut self, line: Line<'a>) {
         match R::parse(&line, self.source) {
             Ok(event) => self.events.push((line, Some(event))),
@@ -111,15 +111,16 @@ impl<'a, R: Reader> Work<'a, R> {
     #[cold]
     fn parse_array(&mut self, mut line: Line<'a>) {
         let items: Vec<_> = Json::new(line.text).items().collect();
-        if items.is_empty() || !items.iter().all(|item| item.is_object()) {
-            return self.parse(line);
-        }
-        for item in items {
-            self.parse(Line { text: item.raw(), ..line });
+        let is_batch = !items.is_empty() && items.iter().all(|item| item.is_object());
+        for text in
+            if is_batch { items.into_iter().map(Json::raw).collect() } else { vec![line.text] }
+        {
+            self.parse(Line { text, ..line });
             line.span = 0;
         }
     }
 
+    #[inline(never)]
     fn accept(&mut self, state: &mut State<R>) {
         let Self { source, origin, events, records, reading } = self;
         let progress = state.sources.entry(origin.index).or_default();
@@ -180,17 +181,22 @@ impl<R: Reader> Lane for Turns<R> {
     fn read(&self, ticket: u64, source: &Source, chunk: &Chunk, sink: Sink) -> Reading {
         let arena = Bump::new();
         let mut work = Work::<R>::new(source);
-        let mut lines = source.layout.for_each(chunk.text(), &arena, |line| {
-            if line.text.starts_with(b"[") && source.format.json {
-                work.parse_array(line);
-            } else {
-                work.parse(line);
-            }
-            if work.events.len() >= BATCH && self.turn.load(Ordering::Acquire) == ticket {
-                work.accept(&mut self.state.lock());
-                sink(&mut work.records);
-            }
-        });
+        let mut lines = source.layout.for_each(
+            chunk.text(),
+            &arena,
+            #[inline(always)]
+            |line| {
+                if line.text.starts_with(b"[") && source.format.json {
+                    work.parse_array(line);
+                } else {
+                    work.parse(line);
+                }
+                if work.events.len() >= BATCH && self.turn.load(Ordering::Acquire) == ticket {
+                    work.accept(&mut self.state.lock());
+                    sink(&mut work.records);
+                }
+            },
+        );
         if chunk.overlong {
             work.events.push((Line { span: 1, ..Line::default() }, None));
             lines = 1;

@@ -135,7 +135,7 @@ impl Reader for Native {
                     Record::Diagnostic(decode(line, |it: &mut Box<Diagnostic>| it.location = here)?)
                 }
                 b"report" => {
-                    Record::Report(decode(line, |it: &mut Box<Report>| it.location = here)?)
+                    Record::Report(decode(line, |it: &mut Report| it.location = here)?.into())
                 }
                 b"agent" => {
                     Record::Agent(decode(line, |it: &mut Box<AgentEvent>| it.location = here)?)

@@ -8,7 +8,9 @@ use super::Format;
 use crate::{
     input::{Layout, Line},
     json::{Json, Object},
-    model::{Call, Clock, Location, Name, Needs, Origin, Reading, Record, Stamp, Time, Zone},
+    model::{
+        Call, Clock, Location, Name, Needs, Origin, Outcome, Reading, Record, Stamp, Time, Zone,
+    },
 };
 
 /// The most calls that one reader keeps waiting for their answers.
@@ -133,6 +135,17 @@ impl Out<'_> {
         self.emit(Record::Call(call));
     }
 
+    /// Emits a call from this line, to be filled in where it lies. That spares copying it about.
+    #[inline(always)]
+    pub fn new_call(&mut self, outcome: Outcome, time: Option<Time>) -> &mut Call {
+        self.reading.period.include(time);
+        let location = self.location();
+        match self.records.push_mut(Record::Call(Call::new(outcome, time, location))) {
+            Record::Call(call) => call,
+            _ => unreachable!("a call was pushed"),
+        }
+    }
+
     /// Widens the source's period for a line that gives no record of its own.
     pub fn saw(&mut self, time: Option<Time>) {
         self.reading.period.include(time);
@@ -156,7 +169,7 @@ impl Out<'_> {
 }
 
 /// A line of a JSON log.
-#[inline]
+#[inline(always)]
 pub fn object<'a>(line: &Line<'a>) -> Result<Object<'a>, Skip> {
     Object::parse(line.text).ok_or_else(|| match line.text.trim_ascii() {
         b"" | b"[" | b"]" | b"[]" => Skip::Ignored,
@@ -166,7 +179,7 @@ pub fn object<'a>(line: &Line<'a>) -> Result<Object<'a>, Skip> {
 
 /// A line of a JSON log that `may_matter`. Others are only checked to look whole, unless every
 /// line is to be checked.
-#[inline]
+#[inline(always)]
 pub fn object_if<'a>(
     line: &Line<'a>,
     source: &Source,

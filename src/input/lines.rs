@@ -2,7 +2,10 @@
 
 use bumpalo::Bump;
 
-use super::wrapper::{Unwrapper, Wrapper};
+use super::{
+    controls::{self, STRETCH},
+    wrapper::{Unwrapper, Wrapper},
+};
 use crate::model::{Stamp, Time};
 
 const ESCAPE: u8 = 0x1b;
@@ -53,11 +56,16 @@ impl Layout {
         let mut joiner =
             Joiner { enabled: self.json_column.is_some(), open: None, text: Vec::new(), arena };
         let mut unwrapper = self.wrapper.map(|wrapper| Unwrapper::new(wrapper, arena));
-        let count = split(chunk, arena, |line| match &mut unwrapper {
-            None if joiner.passes(&line) => visit(line),
-            None => joiner.push(line, &mut visit),
-            Some(unwrapper) => unwrapper.push(line, &mut |line| joiner.push(line, &mut visit)),
-        });
+        let count = split(
+            chunk,
+            arena,
+            #[inline(always)]
+            |line| match &mut unwrapper {
+                None if joiner.passes(&line) => visit(line),
+                None => joiner.push(line, &mut visit),
+                Some(unwrapper) => unwrapper.push(line, &mut |line| joiner.push(line, &mut visit)),
+            },
+        );
         if let Some(unwrapper) = unwrapper {
             unwrapper.finish(&mut |line| joiner.push(line, &mut visit));
         }
@@ -100,19 +108,33 @@ fn indent(line: &[u8]) -> usize {
 
 #[inline]
 fn split<'a>(chunk: &'a [u8], arena: &'a Bump, mut visit: impl FnMut(Line<'a>)) -> u32 {
-    let (mut rest, mut index) = (chunk, 0);
-    while !rest.is_empty() {
-        let mut end = memchr::memchr3(b'\n', ESCAPE, 0, rest).unwrap_or(rest.len());
-        let mut text = trim(&rest[..end]);
-        if rest.get(end).is_some_and(|&byte| byte != b'\n') {
-            end = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
-            text = clean(&rest[..end], arena);
+    let (mut start, mut index, mut is_dirty) = (0, 0, false);
+    let mut offsets = [0; STRETCH + 1];
+    for (number, stretch) in chunk.chunks(STRETCH).enumerate() {
+        for &offset in controls::find(stretch, &mut offsets) {
+            let at = number * STRETCH + usize::from(offset);
+            if chunk[at] == b'\n' {
+                let text = if is_dirty {
+                    clean(&chunk[start..at], arena)
+                } else {
+                    trim(&chunk[start..at])
+                };
+                visit(Line { text, index, span: 1, stamp: None, stream: b"" });
+                (start, index, is_dirty) = (at + 1, index + 1, false);
+            } else {
+                is_dirty |= matches!(chunk[at], 0 | ESCAPE);
+            }
         }
-        visit(Line { text, index, span: 1, stamp: None, stream: b"" });
-        rest = rest.get(end + 1..).unwrap_or_default();
-        index += 1;
     }
-    index
+    if start < chunk.len() {
+        (&mut visit as &mut dyn FnMut(_))(Line {
+            text: clean(&chunk[start..], arena),
+            index,
+            span: 1,
+            ..Line::default()
+        });
+    }
+    index + u32::from(start < chunk.len())
 }
 
 /// Drops carriage returns and a byte-order mark, which `cat` also leaves in the middle of a file.
@@ -143,7 +165,7 @@ struct Joiner<'a> {
 }
 
 impl<'a> Joiner<'a> {
-    #[inline]
+    #[inline(always)]
     fn passes(&self, line: &Line) -> bool {
         self.open.is_none()
             && !(self.enabled && line.text.ends_with(b"{") && line.text.trim_ascii() == b"{")

@@ -54,6 +54,18 @@ impl Drop for Mapped {
     }
 }
 
+/// Asks for the memory at `address` to be fetched, as it will be read soon.
+#[inline(always)]
+pub fn prefetch(address: *const u8) {
+    // SAFETY: it is only a hint, which reads nothing and cannot fault, and every x86-64 has SSE.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
 #[cfg(unix)]
 mod guard {
     use std::{ffi::c_void, sync::OnceLock};

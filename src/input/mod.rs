@@ -1,6 +1,7 @@
 //! From paths to lines: finding files, undoing compression, encoding and wrappers. It knows no format.
 
 mod chunks;
+mod controls;
 mod decode;
 mod known;
 mod lines;

@@ -15,6 +15,7 @@ use serde::Deserializer;
 use serde_json::Value;
 
 use outline::{Outline, outline};
+pub use outline::{is_balanced, simd_level};
 
 /// One value, unparsed. An absent value is empty, so that lookups chain without unwrapping.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -28,6 +29,7 @@ pub struct Object<'a> {
 }
 
 impl<'a> Json<'a> {
+    #[inline(always)]
     pub fn new(bytes: &'a [u8]) -> Self {
         Self(bytes.trim_ascii())
     }
@@ -83,7 +85,7 @@ impl<'a> Json<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is(self, keyword: &str) -> bool {
         self.keyword() == keyword.as_bytes()
     }
@@ -111,19 +113,23 @@ impl<'a> Json<'a> {
     }
 
     /// Anything but a whole object has no fields.
-    #[inline]
+    #[inline(always)]
     pub fn object(self) -> Object<'a> {
-        Object::parse(self.0).unwrap_or_default()
+        let mut object = Object { bytes: self.0, marks: Outline::new() };
+        if !(self.is_object() && object.find_members()) {
+            object.marks.clear();
+        }
+        object
     }
 
     /// One field. For several of the same object, [`Json::object`] walks it only once.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, key: &str) -> Self {
         self.first_string(key).unwrap_or_else(|| self.object().get(key))
     }
 
     /// Spares the walk when the wanted field comes first and is a plain string.
-    #[inline]
+    #[inline(always)]
     fn first_string(self, key: &str) -> Option<Self> {
         let after_key = self.0.strip_prefix(b"{\"")?.strip_prefix(key.as_bytes())?;
         let value = after_key.strip_prefix(b"\":")?.trim_ascii_start();
@@ -168,14 +174,16 @@ impl<'a> Json<'a> {
 
 impl<'a> Object<'a> {
     /// `None` unless `bytes` is exactly one whole object.
-    #[inline]
+    #[inline(always)]
     pub fn parse(bytes: &'a [u8]) -> Option<Self> {
-        let mut object = Self { bytes: bytes.trim_ascii(), marks: Outline::new() };
-        let whole = matches!(object.bytes, [b'{', .., b'}'])
-            && outline(object.bytes, &mut object.marks)
-            && object.marks.last() == Some(&(object.bytes.len() as u32 - 1))
-            && object.alternates();
-        whole.then_some(object)
+        Some(Json::new(bytes).object()).filter(|object| !object.marks.is_empty())
+    }
+
+    fn find_members(&mut self) -> bool {
+        self.bytes.ends_with(b"}")
+            && outline(self.bytes, &mut self.marks)
+            && self.marks.last() == Some(&(self.bytes.len() as u32 - 1))
+            && self.alternates()
     }
 
     pub fn json(&self) -> Json<'a> {
@@ -210,7 +218,7 @@ impl<'a> Object<'a> {
         self.members().filter_map(|(key, value)| Some((key.str()?, value)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: &str) -> Json<'a> {
         let [value] = self.pick([key]);
         value
@@ -220,16 +228,34 @@ impl<'a> Object<'a> {
     #[inline(always)]
     pub fn pick<const N: usize>(&self, keys: [&str; N]) -> [Json<'a>; N] {
         let mut values = [Json::default(); N];
-        for (key, value) in self.members() {
-            let key = key.keyword();
-            for index in 0..N {
-                if key == keys[index].as_bytes() {
-                    values[index] = value;
-                }
+        let mut start = 0;
+        for &[colon, end] in self.marks.get(1..).unwrap_or_default().as_chunks().0 {
+            let key = match &self.bytes[start as usize + 1..colon as usize] {
+                [b'"', key @ .., b'"'] | [b' ', b'"', key @ .., b'"'] => key,
+                spaced => Json::new(spaced).keyword(),
+            };
+            if let Some(index) = position(&keys, key) {
+                values[index] = between(self.bytes, colon, end);
             }
+            start = end;
         }
         values
     }
+}
+
+/// Written so that it unrolls, and each comparison is of a few integers with constants.
+#[inline(always)]
+fn position<const N: usize>(keys: &[&str; N], key: &[u8]) -> Option<usize> {
+    macro_rules! try_each {
+        ($($index:literal)*) => {
+            $(if $index < N && keys[$index % N].as_bytes() == key {
+                return Some($index % N);
+            })*
+        };
+    }
+    const { assert!(N <= 12) };
+    try_each!(0 1 2 3 4 5 6 7 8 9 10 11);
+    None
 }
 
 #[inline(always)]

@@ -1,5 +1,7 @@
 //! Everything that a format can produce, and how much of it a question needs.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -14,7 +16,8 @@ pub const TASK_REQUEST: &str = "request_next_task";
 #[serde(tag = "type", rename_all = "kebab-case")]
 pub enum Record {
     Call(Call),
-    Report(Box<Report>),
+    /// Shared, since an analysis that keeps one would otherwise copy its many parts.
+    Report(Arc<Report>),
     Fault(Box<Fault>),
     Server(ServerEvent),
     Diagnostic(Box<Diagnostic>),

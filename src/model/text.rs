@@ -1,6 +1,6 @@
 //! Strings that came from a log, and the walk that lets a [`Mask`] reach every one of them.
 
-use std::{collections::BTreeMap, ops::Deref};
+use std::{collections::BTreeMap, ops::Deref, sync::Arc};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -120,6 +120,12 @@ impl<T: Redactable> Redactable for Option<T> {
 impl<T: Redactable> Redactable for Box<T> {
     fn redact(&mut self, mask: &dyn Mask) {
         (**self).redact(mask);
+    }
+}
+
+impl<T: Redactable + Clone + Sync> Redactable for Arc<T> {
+    fn redact(&mut self, mask: &dyn Mask) {
+        Arc::make_mut(self).redact(mask);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Instants, durations and the stamps that logs write for them.
 
 use std::{
+    cell::Cell,
     cmp::Ordering,
     fmt,
     hash::{Hash, Hasher},
@@ -41,6 +42,7 @@ impl Time {
     }
 
     /// Reads RFC 3339. A stamp that names no zone is no instant; see [`Stamp`].
+    #[inline]
     pub fn parse(text: &[u8]) -> Option<Self> {
         Stamp::parse(text)?.instant()
     }
@@ -246,8 +248,7 @@ impl Stamp {
             return None;
         }
         let pair = |at: usize| two_digits(fixed[at], fixed[at + 1]);
-        let year = pair(0)? * 100 + pair(2)?;
-        let days = NaiveDate::from_ymd_opt(year as i32, pair(5)?, pair(8)?)?.to_epoch_days();
+        let days = epoch_days(fixed.first_chunk()?)?;
         let (hour, minute, second) = (pair(11)?, pair(14)?, pair(17)?);
         if hour > 23 || minute > 59 || second > 60 {
             return None;
@@ -271,6 +272,23 @@ impl From<Time> for Stamp {
     fn from(wall: Time) -> Self {
         Self { wall, offset: Some(0) }
     }
+}
+
+/// Lines in a row nearly always have the same date, so the last is remembered.
+#[inline]
+fn epoch_days(date: &[u8; 10]) -> Option<i32> {
+    thread_local! {
+        static LAST: Cell<([u8; 10], i32)> = const { Cell::new((*b"1970-01-01", 0)) };
+    }
+    if LAST.get().0 != *date {
+        let pair = |at: usize| two_digits(date[at], date[at + 1]);
+        let year = pair(0)? * 100 + pair(2)?;
+        LAST.set((
+            *date,
+            NaiveDate::from_ymd_opt(year as i32, pair(5)?, pair(8)?)?.to_epoch_days(),
+        ));
+    }
+    Some(LAST.get().1)
 }
 
 #[inline]

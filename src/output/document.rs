@@ -68,10 +68,8 @@ impl Document {
 
     /// Spans are set two spaces apart, and empty ones left out.
     pub fn line(&mut self, indent: usize, spans: impl IntoIterator<Item = Span>) {
-        self.0.push((
-            indent,
-            Block::Paragraph(spans.into_iter().filter(|span| !span.text.is_empty()).collect()),
-        ));
+        let spans: Vec<_> = spans.into_iter().filter(|span| !span.text.is_empty()).collect();
+        self.0.extend((!spans.is_empty()).then_some((indent, Block::Paragraph(spans))));
     }
 
     pub fn text(&mut self, indent: usize, tone: Tone, text: impl ToString) {

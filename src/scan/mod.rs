@@ -43,6 +43,7 @@ pub struct Scope {
     pub lookback: Duration,
     /// Follow no link out of the paths, and show nothing of what lies above them.
     pub confined: bool,
+    /// The most that one thread reads at a time.
     pub chunk_size: usize,
     pub progress: Arc<Progress>,
 }
@@ -90,7 +91,7 @@ impl Scope {
             values: false,
             lookback: Duration::from_secs(3600),
             confined: false,
-            chunk_size: 4 << 20,
+            chunk_size: 8 << 20,
             progress: Arc::default(),
         }
     }

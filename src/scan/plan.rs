@@ -126,7 +126,7 @@ impl Plan {
     }
 
     pub fn useful_threads(&self, chunk_size: usize) -> usize {
-        if self.total_bytes().is_some_and(|bytes| bytes < chunk_size as u64 / 8) {
+        if self.total_bytes().is_some_and(|bytes| bytes < chunk_size as u64 / 16) {
             1
         } else {
             rayon::current_num_threads()
@@ -236,7 +236,7 @@ fn nothing_found(scope: &Scope, files: &[Found], reports: &[SourceReport]) -> St
         };
         write!(message, "no MCP logs in {}: {why}.", names.join(", ")).ok();
     } else {
-        message.push_str("no MCP logs found. These are the places where they are kept:");
+        message.push_str("no MCP logs found. With no path it reads ./logs, or else these places:");
         for place in &scope.places {
             write!(
                 message,
@@ -248,7 +248,7 @@ fn nothing_found(scope: &Scope, files: &[Found], reports: &[SourceReport]) -> St
         }
     }
     message
-        + "\nmcplog reads the logs of Marcus, Claude Desktop, Claude Code, Codex, VS Code, Python MCP\
-           \nservers and others. Name a file or folder, see why each file was passed over with\
-           \n`mcplog sources PATH`, or set the format with --input-format."
+        + "\nmcplog reads the logs of Marcus, Claude Desktop, Claude Code, Codex, VS Code,\
+           \nPython MCP servers and others. Name a file or folder, see why each was passed\
+           \nover with `mcplog sources PATH`, or set the format with --input-format."
 }

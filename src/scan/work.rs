@@ -66,11 +66,12 @@ impl Job {
     fn drain(
         &self,
         scope: &Scope,
+        chunk_size: usize,
         recorded: &Recorded,
         intake: &mut Intake<impl FnMut(&Record, Selection)>,
     ) {
         while !scope.progress.is_cancelled() {
-            let Some((ticket, source, chunk)) = self.feed.lock().next(scope.chunk_size) else {
+            let Some((ticket, source, chunk)) = self.feed.lock().next(chunk_size) else {
                 return;
             };
             let reading = self
@@ -89,11 +90,16 @@ fn run_lanes<F: FnMut(&Record, Selection) + Send>(
     recorded: &Recorded,
     intakes: &mut [Intake<F>],
 ) {
+    // Each thread holds a chunk, and a file must have enough of them to go round.
+    let largest =
+        lanes.iter().flatten().filter_map(|probe| probe.found.size).max().unwrap_or(0) as usize;
+    let share = (largest / (4 * intakes.len())).clamp(1 << 20, (32 << 20) / intakes.len().min(32));
+    let chunk_size = scope.chunk_size.min(share);
     let jobs: Vec<_> = lanes.into_iter().filter_map(Job::new).collect();
     let next = AtomicUsize::new(0);
     let work = |intake: &mut Intake<F>| {
         let own = std::iter::from_fn(|| jobs.get(next.fetch_add(1, Relaxed)));
-        own.chain(&jobs).for_each(|job| job.drain(scope, recorded, intake));
+        own.chain(&jobs).for_each(|job| job.drain(scope, chunk_size, recorded, intake));
     };
     match intakes {
         [only] => work(only),

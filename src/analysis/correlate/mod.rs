@@ -5,6 +5,7 @@ mod surroundings;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    sync::Arc,
     time::Duration,
 };
 
@@ -13,7 +14,7 @@ use serde::Serialize;
 use super::{Analysis, calls::List, keep_last};
 use crate::model::{
     AgentEvent, Call, Context, Diagnostic, Name, Needs, Record, Redact, Report, Selection, Set,
-    TASK_REQUEST, Time, kind,
+    TASK_REQUEST, Time, Zone, kind,
 };
 
 use pairing::{ZoneShift, pair};
@@ -34,7 +35,7 @@ pub struct Correlation {
 #[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
 pub struct Row {
     pub failure: Call,
-    pub report: Option<Box<Report>>,
+    pub report: Option<Arc<Report>>,
     /// From the report to the failure; negative if the report came later.
     pub gap_ms: Option<f64>,
     /// Written by the server during this very call, as the recorder saw.
@@ -55,11 +56,11 @@ pub struct IssueCount {
     pub reports: u64,
 }
 
-/// A log whose stamps name no zone, and what had to be added to them to meet the failures.
+/// A log whose stamps name no zone, and the zone in which they meet the failures.
 #[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
 pub struct ClockShift {
     pub path: String,
-    pub seconds: i64,
+    pub utc_offset_seconds: i64,
 }
 
 pub fn was_told_to_wait(call: &Call) -> bool {
@@ -74,8 +75,7 @@ pub struct Correlator {
     find_zones: bool,
     /// Pairing comes before filtering, so failures that the filter rejects are here too.
     failures: Vec<(Call, bool)>,
-    #[expect(clippy::vec_box, reason = "they move into rows as they are")]
-    reports: Vec<Box<Report>>,
+    reports: Vec<Arc<Report>>,
     diagnostics: Vec<Diagnostic>,
     agents: Vec<AgentEvent>,
 }
@@ -121,7 +121,7 @@ impl Correlator {
     fn correct_clocks(&mut self, waits: &[Time]) -> Vec<ClockShift> {
         let mut by_source: BTreeMap<usize, Vec<&mut Report>> = BTreeMap::new();
         for report in self.reports.iter_mut().filter(|report| report.zoneless) {
-            by_source.entry(report.location.origin.index).or_default().push(report);
+            by_source.entry(report.location.origin.index).or_default().push(Arc::make_mut(report));
         }
         let mut shifts = Vec::new();
         for (source, mut reports) in by_source {
@@ -139,7 +139,7 @@ impl Correlator {
             if shift.seconds() != 0 {
                 shifts.push(ClockShift {
                     path: reports[0].location.origin.path.clone(),
-                    seconds: shift.seconds(),
+                    utc_offset_seconds: Zone::Local.seconds_east(times[0]) - shift.seconds(),
                 });
             }
         }
@@ -148,7 +148,7 @@ impl Correlator {
 
     /// Unpaired reports count where `in_period` holds for their time.
     pub fn finish(mut self, limit: Option<usize>, in_period: impl Fn(Time) -> bool) -> Correlation {
-        self.failures.sort_by_key(|(call, _)| call.order());
+        self.failures.sort_by_cached_key(|(call, _)| call.order());
         let wait_time = |call: &Call| call.time.filter(|_| was_told_to_wait(call));
         let waits: Vec<Time> =
             self.failures.iter().filter_map(|(call, _)| wait_time(call)).collect();

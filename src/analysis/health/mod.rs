@@ -3,7 +3,7 @@
 mod judge;
 mod watch;
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
@@ -132,7 +132,7 @@ pub struct Indicator {
     pub last: Option<Time>,
     pub message: Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub report: Option<Box<Report>>,
+    pub report: Option<Arc<Report>>,
 }
 
 impl Indicator {

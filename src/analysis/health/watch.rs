@@ -84,7 +84,7 @@ pub struct Watch {
     pub(super) requests: Vec<(i64, bool)>,
     pub(super) last_assignment: Option<Time>,
     pub(super) last_call: Option<Time>,
-    pub(super) report: Option<Box<Report>>,
+    pub(super) report: Option<Arc<Report>>,
 }
 
 impl Watch {
@@ -159,10 +159,10 @@ impl Watch {
         }
     }
 
-    fn keep_later(&mut self, report: &Report) {
+    fn keep_later(&mut self, report: &Arc<Report>) {
         let order = |report: &Report| (report.time, report.location.order());
         if self.report.as_deref().is_none_or(|kept| order(kept) < order(report)) {
-            self.report = Some(Box::new(report.clone()));
+            self.report = Some(report.clone());
         }
     }
 }

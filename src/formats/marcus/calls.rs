@@ -13,8 +13,8 @@ use crate::{
     input::Line,
     json::Json,
     model::{
-        BlindSpot, Call, Fault, FaultKind, Millis, Outcome, Record, TASK_REQUEST, Text, Time,
-        fingerprint,
+        BlindSpot, Call, Fault, FaultKind, Millis, Needs, Outcome, Record, TASK_REQUEST, Text,
+        Time, fingerprint,
     },
 };
 
@@ -38,22 +38,20 @@ pub struct Logged<'a> {
 }
 
 impl Logged<'_> {
-    #[inline]
-    fn to_call(&self, out: &Out, failed: bool) -> Call {
-        let mut call = Call::new(Outcome::Ok, self.time, out.location());
+    #[inline(always)]
+    fn describe(&self, call: &mut Call, needs: Needs, failed: bool) {
         call.server = Some(SERVER);
         call.tool = self.tool.text();
         call.blind_spot = self.blind_spot;
-        if let Some(failure) = self.failure {
-            failure.apply(&mut call);
+        if let Some(failure) = &self.failure {
+            failure.apply(call);
         }
-        if out.source.needs.context_of(failed) {
-            self.add_context(&mut call, out);
+        if needs.context_of(failed) {
+            self.add_context(call, needs);
         }
-        call
     }
 
-    fn add_context(&self, call: &mut Call, out: &Out) {
+    fn add_context(&self, call: &mut Call, needs: Needs) {
         let [arguments, response, result] =
             self.data.object().pick(["arguments", "response", "result"]);
         let [agent, task] = arguments.object().pick(["agent_id", "task_id"]);
@@ -61,7 +59,7 @@ impl Logged<'_> {
         if self.tool.is(TASK_REQUEST) && !call.failed() {
             call.resource = response.or(result).get("task").get("id").text();
         }
-        set_arguments(call, arguments, out.source.needs);
+        set_arguments(call, arguments, needs);
     }
 
     /// Equal for the same tool and arguments, however the two logs were reformatted.
@@ -114,7 +112,8 @@ impl Calls {
     fn audited(&mut self, audited: &audit::Audited, out: &mut Out) {
         let logged = &audited.call;
         let failed = logged.failure.is_some() || audited.thrown.is_some();
-        let mut call = logged.to_call(out, failed);
+        let mut call = Call::new(Outcome::Ok, logged.time, out.location());
+        logged.describe(&mut call, out.source.needs, failed);
         if let Some((kind, message)) = audited.thrown {
             call.fail(kind, message.text());
         }
@@ -163,7 +162,7 @@ impl Reader for Calls {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
         if source.format.is(&AUDIT) {
             audit::parse(line, source)
@@ -172,18 +171,18 @@ impl Reader for Calls {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn accept(&mut self, _: &mut (), event: Event, out: &mut Out) -> Result<(), Skip> {
         match event {
             Event::Logged(logged) => {
                 self.has_conversations = true;
-                let mut call = logged.to_call(out, logged.failure.is_some());
+                let (needs, call) = (out.source.needs, out.new_call(Outcome::Ok, logged.time));
+                logged.describe(call, needs, logged.failure.is_some());
                 if !self.waiting.is_empty()
                     && let Some(twin) = self.claim(&logged)
                 {
                     (call.duration, call.blind_spot) = (twin.duration(), None);
                 }
-                out.call(call);
             }
             Event::Audited(audited) => self.audited(&audited, out),
             Event::Gridlock(time, message) => {

@@ -8,11 +8,11 @@ use super::{
 use crate::{
     formats::{
         Sample,
-        reader::{Skip, Source, object_if},
+        reader::{Skip, Source, object, object_if},
     },
     input::{Line, rotation_stem},
-    json::{Json, Object},
-    model::{BlindSpot, Text, fingerprint},
+    json::{Json, Object, is_balanced},
+    model::{BlindSpot, Text, Time, fingerprint},
 };
 
 const GRIDLOCK: &str = "🚨 PROJECT GRIDLOCK DETECTED";
@@ -51,11 +51,13 @@ pub fn twin_marks(sample: &Sample) -> Vec<u64> {
     by_name.into_iter().chain(by_content).collect()
 }
 
-/// Whether a line is, as Marcus itself lays them out, neither a call nor a gridlock. Three lines in
-/// four are, and their two ends show it. Any other layout is simply parsed.
-#[inline]
+/// How Marcus itself begins a thought. A line in any other layout is simply parsed.
+const THOUGHT: &[u8] = br#"{"conversation_type": "internal_thinking", "thought": ""#;
+
+/// Whether a line's two ends show that it is neither a call nor a gridlock, as three in four do.
+#[inline(always)]
 fn is_chatter(line: &[u8]) -> bool {
-    match line.strip_prefix(br#"{"conversation_type": "internal_thinking", "thought": ""#) {
+    match line.strip_prefix(THOUGHT) {
         Some(thought) => {
             thought.first().is_some_and(u8::is_ascii_alphabetic)
                 && !thought.starts_with(b"MCP tool ")
@@ -64,11 +66,56 @@ fn is_chatter(line: &[u8]) -> bool {
     }
 }
 
-#[inline]
+/// The time, tool and context of a success in Marcus's own layout, from the line's two ends. What
+/// lies between them is only checked to be whole.
+#[inline(always)]
+fn success(line: &[u8]) -> Option<(Time, Json<'_>, Json<'_>)> {
+    const STAMP: usize = "2026-01-01T00:00:00.000000Z".len();
+    const TOOL: &[u8] = br#"{"tool_name": "#;
+    let thought = line.strip_prefix(THOUGHT)?.strip_prefix(b"MCP tool '")?;
+    let rest = thought
+        .strip_suffix(br#"", "event": "pm_thinking", "logger": "marcus", "level": "debug"}"#)?;
+    let (rest, stamp) = rest.split_last_chunk::<STAMP>()?;
+    let (name, rest) = rest.split_at(memchr::memchr3(b'\'', b'"', b'\\', rest)?);
+    let context =
+        rest.strip_prefix(br#"' succeeded", "context": "#)?.strip_suffix(br#", "timestamp": ""#)?;
+    let tool = Json::new(context.strip_prefix(TOOL)?.get(..name.len() + 2)?);
+    let is_whole = !name.is_empty() && tool.keyword() == name && is_balanced(context);
+    Some((Time::parse(stamp).filter(|_| is_whole)?, tool, Json::new(context)))
+}
+
+#[inline(always)]
 pub fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
-    let line = object_if(line, source, !is_chatter(line.text))?;
-    let [event, timestamp, thought, context] =
-        line.pick(["event", "timestamp", "thought", "context"]);
+    if is_chatter(line.text) {
+        return Err(object_if(line, source, false).err().unwrap_or(Skip::Ignored));
+    }
+    match success(line.text).filter(|_| !source.format.is(&DECISIONS)) {
+        Some((time, tool, data)) => Ok(Event::Logged(Logged {
+            time: Some(time),
+            tool,
+            data,
+            failure: None,
+            blind_spot: None,
+        })),
+        None => parse_whole(line, source),
+    }
+}
+
+fn parse_whole<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
+    let line = object(line)?;
+    let [event, timestamp, thought, context, tool, message, level, error, retry_reason, response] =
+        line.pick([
+            "event",
+            "timestamp",
+            "thought",
+            "context",
+            "tool_name",
+            "message",
+            "level",
+            "error",
+            "retry_reason",
+            "response",
+        ]);
     let blind_spot = source.format.is(&DECISIONS).then_some(BlindSpot::Successes);
     let call = |tool, data, failure| Logged {
         time: source.time(timestamp),
@@ -78,7 +125,7 @@ pub fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
         blind_spot,
     };
     if event.is("pm_thinking") {
-        let thought = if thought.exists() { thought } else { line.get("message") };
+        let thought = thought.or(message);
         let tool = context.get("tool_name");
         return if announces(thought, tool, "succeeded") {
             Ok(Event::Logged(call(tool, context, None)))
@@ -88,8 +135,6 @@ pub fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
             Err(Skip::Ignored)
         };
     }
-    let [tool, message, level, error, retry_reason, response] =
-        line.pick(["tool_name", "message", "level", "error", "retry_reason", "response"]);
     let text = if event.is("pm_logger") { message } else { event };
     if level.is("info") || !announces(text, tool, "returned failure") {
         return Err(Skip::Ignored);
@@ -170,7 +215,8 @@ mod tests {
         payload.prop_recursive(3, 8, 1, |inner| {
             (inner, "[a-z_é]{1,9}", 0..5).prop_map(|(payload, tool, shape)| match shape {
                 0 => json!({"conversation_type": "internal_thinking", "thought": format!("MCP tool '{tool}' succeeded"),
-                    "context": {"tool_name": tool, "response": payload}, "event": "pm_thinking", "level": "debug"}),
+                    "context": {"tool_name": tool, "response": payload}, "timestamp": "2026-03-01T10:00:00.123456Z",
+                    "event": "pm_thinking", "logger": "marcus", "level": "debug"}),
                 1 => json!({"tool_name": tool, "arguments": payload, "response": {"success": false},
                     "event": format!("MCP tool '{tool}' returned failure"), "level": "warning"}),
                 2 => json!({"conversation_type": "internal_thinking", "thought": format!("Saw MCP tool '{tool}' succeeded"),
@@ -198,7 +244,9 @@ mod tests {
         fn the_fast_path_agrees_with_serde_json(line in lines(), turn in prop_oneof![Just(0), 0..5usize], at: prop::sample::Index) {
             let text = dumps(&line, turn).into_bytes();
             prop_assert_eq!(quickly(&text), with_serde_json(&text));
-            prop_assert_eq!(quickly(&text[..at.index(text.len())]), None);
+            let cut = &text[..1 + at.index(text.len() - 1)];
+            prop_assert_eq!(quickly(cut), None);
+            prop_assert_eq!(quickly(&[cut, &text].concat()), None);
         }
     }
 }

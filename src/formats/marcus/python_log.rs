@@ -78,7 +78,7 @@ impl Reader for PythonLog {
 
 fn use_entry(entry: Entry, out: &mut Out) {
     let record = if is_report(entry.text.as_bytes()) {
-        report::parse(&entry, out.source).map(|report| Record::Report(Box::new(report)))
+        report::parse(&entry, out.source).map(|report| Record::Report(report.into()))
     } else {
         entry.diagnostic(Some(SERVER))
     };

@@ -36,9 +36,8 @@ pub fn parse(entry: &Entry, source: &Source) -> Option<Report> {
     let body = entry.text.split_once('\n')?.1;
     let mut parts = Parts::default();
     let (mut rules, mut length) = (0, 0);
-    for line in body.split_inclusive('\n') {
-        length += line.len();
-        let line = line.trim_ascii();
+    for end in memchr::memchr_iter(b'\n', body.as_bytes()).chain([body.len()]) {
+        let line = body[std::mem::replace(&mut length, end)..end].trim_ascii();
         // Whatever the process printed next follows the third rule.
         rules += usize::from(line.starts_with("=========="));
         if rules == 3 {
@@ -121,8 +120,10 @@ impl Parts {
                 task: unquoted(task).into(),
                 blocked_by: unquoted(blocker).into(),
             });
-        } else if let Some((label, value)) = line.split_once(':') {
-            self.read_labelled(label, value.trim_ascii());
+        } else if let Some((label, value)) =
+            line.bytes().position(|byte| byte == b':').map(|colon| line.split_at(colon))
+        {
+            self.read_labelled(label, value[1..].trim_ascii());
         }
     }
 

@@ -40,7 +40,7 @@ impl<'a> Failure<'a> {
         Self { kind, message: message.unwrap_or(own_error) }
     }
 
-    pub fn apply(self, call: &mut Call) {
+    pub fn apply(&self, call: &mut Call) {
         call.outcome = Outcome::Failed;
         call.kind = self.kind.map(Name::const_new);
         // Some tools give an object with a code, a message and much else.

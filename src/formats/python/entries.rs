@@ -149,7 +149,9 @@ impl<D: Dialect> Entries<D> {
 
     fn extend_wrapped(&mut self, piece: &[u8], out: &Out) -> Option<Entry> {
         let piece = piece.trim_ascii_end().to_str_lossy();
-        let boxed = piece.starts_with(['╭', '│', '╰']) || self.open.as_ref()?.text.ends_with('╯');
+        // Boxes, and the marks under a line of source code, are never wrapped into other text.
+        let boxed = piece.starts_with(['╭', '│', '╰'])
+            || self.open.as_ref()?.text.ends_with(['╯', '^', '~']);
         let begins_line = boxed || piece.starts_with("Traceback (most") || D::begins_line(&piece);
         let separator = self.unwrap.as_mut()?.separator(&piece, begins_line);
         self.extend(if boxed { "\n" } else { separator }, &piece, out)
@@ -163,10 +165,12 @@ impl<D: Dialect> Entries<D> {
         out: &mut Out,
     ) -> Option<Entry> {
         let complete = self.take();
+        // Room for a report, which would otherwise be grown a line at a time.
+        let mut whole = String::with_capacity(1000);
+        whole.push_str(text);
         let zoneless = out.stamp(stamp).is_some_and(|stamp| stamp.offset.is_none());
         let (time, location) = (out.time(stamp), out.location());
-        self.open =
-            Some(Entry { time, zoneless, level, text: text.into(), location, lines: out.span() });
+        self.open = Some(Entry { time, zoneless, level, text: whole, location, lines: out.span() });
         complete
     }
 

@@ -11,7 +11,7 @@ use crate::{
     json::Json,
     model::{
         Call, Cause, Diagnostic, Fault, FaultKind, Location, Name, Needs, Outcome, Phase, Record,
-        ServerEvent, Text, Time,
+        ServerEvent, Text, Time, kind,
     },
 };
 
@@ -147,7 +147,8 @@ impl Connection {
 
     pub fn call(&mut self, mut call: Call) {
         (call.server, call.session) = (self.server.clone(), self.session.clone());
-        if call.outcome == Outcome::Ok {
+        if matches!(call.outcome, Outcome::Ok | Outcome::Unknown) || call.has_kind(kind::TOOL_ERROR)
+        {
             self.stderr.0.clear();
         }
         self.last_call = call.detail().and_then(|detail| detail.id.clone()).zip(call.time);

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     formats::reader::set_arguments,
     json::Json,
-    model::{BlindSpot, Call, Name, Needs, Outcome, Text, kind},
+    model::{Call, Name, Needs, Outcome, Text, kind},
 };
 
 type Table<K, V> = IndexMap<K, V, foldhash::fast::RandomState>;
@@ -251,8 +251,7 @@ impl Requests {
                     .insert((call.tool.clone(), result.get("requestState").text()), call)
                     .map(Settled::Call);
             }
-            Reply::Result(..) => {}
-            Reply::Hidden => call.blind_spot = Some(BlindSpot::Successes),
+            Reply::Result(..) | Reply::Hidden => {}
         }
         Some(Settled::Call(call))
     }

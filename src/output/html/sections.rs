@@ -60,7 +60,7 @@ pub fn totals(summary: &Summary, look: &Look) -> Value {
         ("Outcome unknown", some(counts.unknown)),
         ("Retries", some(counts.retries)),
         ("p95 latency", totals.p95_ms.map(millis)),
-        ("Server faults", some(summary.faults.values().sum())),
+        ("Server faults", some(summary.fault_count())),
     ];
     let tiles = list(
         tiles.iter().filter(|(_, value)| value.is_some()),

@@ -1,6 +1,8 @@
 //! What secrets and personal details look like in text.
 
 use std::{
+    cell::Cell,
+    hash::BuildHasher,
     net::Ipv6Addr,
     ops::Range,
     sync::{LazyLock, OnceLock},
@@ -36,12 +38,31 @@ fn compile(pattern: &str) -> Regex {
 pub struct Rules {
     any: Regex,
     rules: Vec<Rule>,
+    /// Seeded apart for each set of rules.
+    hasher: foldhash::quality::RandomState,
 }
 
 impl Rules {
     fn new(rules: Vec<Rule>) -> Self {
         let patterns: Vec<_> = rules.iter().map(|rule| format!("(?:{})", rule.pattern)).collect();
-        Self { any: compile(&patterns.join("|")), rules }
+        Self { any: compile(&patterns.join("|")), rules, hasher: Default::default() }
+    }
+
+    /// Logs repeat themselves, and hashing a text is many times quicker than matching it, so each
+    /// thread remembers the hashes of some that were clean.
+    #[inline]
+    fn is_clean(&self, text: &str) -> bool {
+        const SLOTS: usize = 8192;
+        thread_local! {
+            static CLEAN: [Cell<u64>; SLOTS] = const { [const { Cell::new(0) }; SLOTS] };
+        }
+        let hash = self.hasher.hash_one(text);
+        CLEAN.with(|known| {
+            let slot = &known[hash as usize % SLOTS];
+            let is_clean = slot.get() == hash || !self.any.is_match(text.as_bytes());
+            slot.set(if is_clean { hash } else { slot.get() });
+            is_clean
+        })
     }
 
     /// Whether `text` has a private key or a token, which the first rules look for.
@@ -51,7 +72,7 @@ impl Rules {
 
     #[inline]
     pub fn mask(&self, text: &str) -> Option<String> {
-        if !self.any.is_match(text.as_bytes()) {
+        if self.is_clean(text) {
             return None;
         }
         let masked =

@@ -82,11 +82,7 @@ pub fn draw_failures(failures: &List<Call>, look: &Look, document: &mut Document
             name(&call.agent),
             kind(call),
             plain(attempts(call)),
-            if call.error.is_none() && call.kind.is_some() {
-                plain("")
-            } else {
-                message(call, look)
-            },
+            message(call, look),
             plain(argument_line(call, look)),
             plain(
                 advice(call)

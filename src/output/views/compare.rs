@@ -59,9 +59,7 @@ pub fn draw(comparison: &Comparison, look: &Look, document: &mut Document) {
         (0, Verdict::TooFewCalls) => "There are too few calls to tell.".into(),
         (0, Verdict::NoRate) => "These logs cannot show whether failure rates changed.".into(),
         (0, Verdict::Same) => "Nothing got worse by more than chance explains.".into(),
-        (0, overall) => {
-            format!("{} overall.", if overall <= Verdict::Slower { "Worse" } else { "Better" })
-        }
+        (0, overall) => format!("No one tool got worse; overall it is {}.", <&str>::from(overall)),
         (count, _) => format!("Worse for {}.", counted(count, "tool")),
     };
     document.text(0, if worse.is_empty() { Tone::Strong } else { Tone::Bad }, answer);

@@ -10,7 +10,7 @@ use crate::{
     output::{
         Tabular,
         document::{Document, Fit, Tone},
-        words::{Look, counted, millis, number, seconds},
+        words::{Look, counted, millis, number},
     },
 };
 
@@ -67,13 +67,20 @@ pub fn chains(report: &Report) -> Vec<Vec<&str>> {
     chains
 }
 
-pub(super) fn report_body(report: &Report, indent: usize, look: &Look, document: &mut Document) {
+/// With the worst `most` of its issues, and as many lines of advice.
+pub(super) fn report_body(
+    report: &Report,
+    most: usize,
+    indent: usize,
+    look: &Look,
+    document: &mut Document,
+) {
     if let Some(text) = &report.text
         && look.full
     {
         return document.verbatim(indent, text.lines().map(plain));
     }
-    let rows = report.issues.iter().map(|issue| {
+    let rows = report.issues.iter().take(most).map(|issue| {
         let tone = match issue.severity.as_str() {
             "CRITICAL" => Tone::Bad,
             "HIGH" => Tone::Warning,
@@ -87,8 +94,18 @@ pub(super) fn report_body(report: &Report, indent: usize, look: &Look, document:
         .into_iter()
         .filter(|_| report.issues.is_empty())
         .map(|chain| ("Blocked", chain.join(" → ")));
-    let advice = report.recommendations.iter().map(|advice| ("Advice", advice.to_string()));
-    let rows = chains
+    let hidden = report.issues.len().saturating_sub(most) as u64;
+    let more = (hidden > 0)
+        .then(|| ("", format!("and {} (correlate --full)", counted(hidden, "more issue"))));
+    let advice = report
+        .recommendations
+        .iter()
+        .take(most)
+        .enumerate()
+        .map(|(at, advice)| (if at == 0 { "Advice" } else { "" }, advice.to_string()));
+    let rows = more
+        .into_iter()
+        .chain(chains)
         .chain(advice)
         .map(|(label, text)| [Tone::Faint.of(format!("{label:8}")), plain(said(&text, look))]);
     document.table(indent, [("", Fit::Fixed), ("", Fit::Wraps)], rows);
@@ -102,7 +119,8 @@ fn relative(millis_before: f64) -> String {
     )
 }
 
-pub(super) fn row(row: &Row, look: &Look, document: &mut Document) {
+/// A report that says the same as the `previous` one is not spelled out again.
+pub(super) fn row(row: &Row, previous: Option<&Report>, look: &Look, document: &mut Document) {
     let failure = &row.failure;
     let server =
         if failure.location.origin.client.is_some() { name(&failure.server) } else { plain("") };
@@ -143,7 +161,15 @@ pub(super) fn row(row: &Row, look: &Look, document: &mut Document) {
             Tone::Plain,
             format!("Report {}, {}: {}", relative(gap), report.location, task_counts(report)),
         );
-        report_body(report, 4, look, document);
+        let is_same = |it: &Report| {
+            (&it.issues, &it.blocked_tasks, &it.recommendations)
+                == (&report.issues, &report.blocked_tasks, &report.recommendations)
+        };
+        if previous.is_some_and(is_same) && !look.full {
+            document.text(4, Tone::Faint, "The same issues and advice as in the report before.");
+        } else {
+            report_body(report, 8, 4, look, document);
+        }
     } else if was_told_to_wait(failure) {
         document.text(
             2,
@@ -172,7 +198,10 @@ pub(super) fn row(row: &Row, look: &Look, document: &mut Document) {
 }
 
 pub fn draw_rows(rows: &List<Row>, look: &Look, document: &mut Document) {
-    rows.rows.iter().for_each(|one| row(one, look, document));
+    rows.rows.iter().fold(None, |previous, one| {
+        row(one, previous, look, document);
+        one.report.as_deref().or(previous)
+    });
     document.gap();
 }
 
@@ -183,6 +212,12 @@ pub fn draw(correlation: &Correlation, look: &Look, document: &mut Document) {
     document.gap();
     let mut tally = match list.total {
         0 => "No failures.".into(),
+        total
+            if *paired == 0
+                && !list.rows.iter().any(|row| row.failure.tool_name() == TASK_REQUEST) =>
+        {
+            counted(total, "failure") + "."
+        }
         total => format!(
             "{} of {} {} a report.",
             number(*paired),
@@ -201,13 +236,21 @@ pub fn draw(correlation: &Correlation, look: &Look, document: &mut Document) {
             .collect();
         document.text(0, Tone::Plain, format!("Issues: {}", issues.join(", ")));
     }
-    for shift in clock_shifts {
-        let (by, way) = (
-            seconds(shift.seconds.abs() as f64),
-            if shift.seconds > 0 { "later" } else { "earlier" },
+    if *paired + *unpaired_reports == 0
+        && list.rows.iter().any(|row| was_told_to_wait(&row.failure))
+    {
+        document.text(
+            0,
+            Tone::Warning,
+            "Reports are in Marcus's standard error (logs/marcus_*.log), at level INFO.",
         );
+    }
+    for shift in clock_shifts {
+        let zone = chrono::FixedOffset::east_opt(shift.utc_offset_seconds as i32)
+            .map(|offset| offset.to_string())
+            .unwrap_or_default();
         let note = format!(
-            "The stamps in {} name no zone. They meet the failures when read as {by} {way}, so that offset was used; --log-tz sets the zone instead.",
+            "The stamps in {} name no zone. Their pairs show the offset UTC{zone}, which was used; --log-tz overrides it.",
             shift.path
         );
         document.text(0, Tone::Warning, note);

@@ -122,6 +122,10 @@ pub fn evidence(indicator: &Indicator, window: Window, look: &Look) -> String {
         Check::NoRate => finding(indicator),
         Check::Unreadable => return said(indicator.message.as_deref().unwrap_or_default(), look),
     };
+    if indicator.status == Status::Ok {
+        let is_unjudged = indicator.check == Check::FailureRate && count > 0 && value >= threshold;
+        return measured + if is_unjudged { ", too few calls to judge" } else { "" };
+    }
     let same_day = look.date(last) == look.date(Some(window.until));
     let when = last.map(|_| {
         format!(", last at {}", if same_day { look.clock(last) } else { look.second(last) })
@@ -236,7 +240,7 @@ pub fn draw(health: &Health, look: &Look, document: &mut Document) {
                 report.location
             ),
         );
-        correlate::report_body(report, 2, look, document);
+        correlate::report_body(report, 3, 2, look, document);
     }
     next_command(health, look)
         .into_iter()

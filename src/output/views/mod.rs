@@ -96,11 +96,12 @@ fn said(text: &str, look: &Look) -> String {
     brief(text, if look.full { usize::MAX } else { 300 })
 }
 
-/// What a failure said, or else that it said nothing.
+/// What a failure said. Where it has a kind, that may be all there is to say.
 fn message(call: &Call, look: &Look) -> Span {
-    call.error
-        .as_deref()
-        .map_or_else(|| Tone::Faint.of("(no message)"), |error| plain(said(error, look)))
+    match &call.error {
+        Some(error) => plain(said(error, look)),
+        None => Tone::Faint.of(if call.kind.is_some() { "" } else { "(no message)" }),
+    }
 }
 
 fn kind(call: &Call) -> Span {
@@ -131,7 +132,7 @@ fn say_if_cut<T>(list: &List<T>, which: &str, document: &mut Document) {
             0,
             Tone::Faint,
             format!(
-                "Showing the {which} {}; there are {} more (--limit all).",
+                "Showing the {which} {}; {} more with --limit all.",
                 list.rows.len(),
                 number(hidden)
             ),

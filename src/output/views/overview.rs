@@ -21,7 +21,11 @@ pub fn draw(page: &Page, look: &Look, document: &mut Document) {
     summary::draw(&overview.summary, look, document);
     for error in overview.errors.iter().take(MOST_ERRORS) {
         document.heading(format!("{} like this", counted(error.group.count, "failure")));
-        error.examples.iter().take(1).for_each(|example| correlate::row(example, look, document));
+        error
+            .examples
+            .iter()
+            .take(1)
+            .for_each(|example| correlate::row(example, None, look, document));
     }
     if overview.summary.error_groups > MOST_ERRORS as u64 {
         document.text(

@@ -20,7 +20,7 @@ impl Columns for Server {
 
 pub fn state_words(server: &Server) -> &'static str {
     match server.state {
-        State::Up if server.calls == 0 => "never called",
+        State::Up | State::Stopped if server.calls == 0 => "never called",
         State::FailedStart => "failed to start",
         state => state.into(),
     }

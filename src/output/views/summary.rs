@@ -5,6 +5,7 @@ use crate::{
     analysis::{
         calls::List,
         errors::ErrorGroup,
+        servers::FaultCount,
         summary::{By, Row, Summary},
         tally::Figures,
     },
@@ -88,16 +89,26 @@ pub fn draw(summary: &Summary, look: &Look, document: &mut Document) {
         );
     }
     if !summary.faults.is_empty() {
-        let kinds: Vec<_> =
-            summary.faults.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+        const NAMED: usize = 6;
+        let words = |count: &FaultCount| {
+            let times = if count.faults > 1 {
+                format!(" ×{}", number(count.faults))
+            } else {
+                String::new()
+            };
+            format!("{} {}{times}", count.server, count.kind)
+        };
+        let named: Vec<_> = summary
+            .faults
+            .iter()
+            .take(NAMED)
+            .map(words)
+            .chain((summary.faults.len() > NAMED).then(|| "…".into()))
+            .collect();
         document.text(
             0,
             Tone::Warning,
-            format!(
-                "{}: {}",
-                counted(summary.faults.values().sum(), "server fault"),
-                kinds.join(", ")
-            ),
+            format!("{}: {}", counted(summary.fault_count(), "server fault"), named.join(", ")),
         );
     }
     document.gap();
@@ -162,19 +173,20 @@ fn rows(summary: &Summary, look: &Look, document: &mut Document) {
         ("RETRIES", Fit::OptionalNumber(5)),
         ("P50", Fit::OptionalNumber(1)),
         ("P95", Fit::OptionalNumber(4)),
-        ("TREND", Fit::Optional(3)),
-        ("LAST FAILURE", Fit::Optional(2)),
+        ("TREND", Fit::Optional(2)),
+        ("LAST FAILURE", Fit::Optional(3)),
     ];
-    let server = server_column(
-        summary.rows.iter().filter(|_| summary.by == By::Tool).map(|row| row.name("server")),
-    );
+    let others = summary.faults.iter().map(|count| count.server.as_str());
+    let server = server_column(summary.rows.iter().map(|row| row.name("server")).chain(others));
     let by_time = matches!(summary.by, By::Hour | By::Day);
     let rows = summary.rows.iter().map(|row| {
         let (figures, counts, name) =
             (&row.figures, &row.figures.counts, row.name(summary.by.into()));
         let hour = Time::parse(name.as_bytes()).filter(|_| by_time).map(|hour| look.hour(hour));
         [
-            server(row.name("server")),
+            server(
+                row.group.get("server").filter(|_| summary.by == By::Tool).map_or("", |name| name),
+            ),
             plain(hour.as_deref().unwrap_or(name)),
             plain(number(counts.calls)),
             plain(number(counts.failures)),
