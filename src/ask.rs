@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use serde::Serialize;
 
 use crate::{
     analysis::{
         Census,
+        answer::{Answer, LookedIn, Page, Sources},
         calls::{Calls, List, Which},
         compare::{self, Comparison, Split},
         correlate::{Correlation, Correlator},
@@ -15,34 +15,19 @@ use crate::{
         excerpt::Excerpt,
         health::{Check, Health, Indicator, Status, Thresholds, Watch, Window},
         metrics::{Meter, Metrics},
-        overview::{Overview, Surveyor},
+        overview::Surveyor,
         runs::{self, Contract, Finder, RunComparison, Runs},
         servers::{Server, Servers},
         summary::{By, Summariser, Summary},
     },
-    model::{Call, Coverage, Name, Record, Redact, SourceReport, Time, Zone},
+    model::{Call, Coverage, Name, Record, Time, Zone},
     scan::{Scanned, Scope},
 };
 
 pub const DEFAULT_WINDOW: Duration = Duration::from_secs(2);
 
-/// A result, with what it rests on.
-#[derive(Clone, Debug, Serialize, Redact!)]
-pub struct Answer<T> {
-    #[serde(flatten)]
-    pub result: T,
-    pub notes: Vec<String>,
-    pub read: Coverage,
-}
-
-impl<T> Answer<T> {
-    pub fn new(result: T, scanned: Scanned) -> Self {
-        Self { result, notes: scanned.notes, read: scanned.coverage }
-    }
-
-    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Answer<U> {
-        Answer { result: change(self.result), notes: self.notes, read: self.read }
-    }
+pub fn answer<T>(result: T, scanned: Scanned) -> Answer<T> {
+    Answer { result, notes: scanned.notes, read: scanned.coverage }
 }
 
 pub fn summary(scope: &Scope, by: By, zone: Zone, limit: Option<usize>) -> Result<Answer<Summary>> {
@@ -50,7 +35,7 @@ pub fn summary(scope: &Scope, by: By, zone: Zone, limit: Option<usize>) -> Resul
     let (summariser, mut scanned) = scope.analyse(Summariser::new(by, zone))?;
     let mut summary = summariser.finish(COMMONEST, &mut scanned.notes)?;
     summary.limit(limit);
-    Ok(Answer::new(summary, scanned))
+    Ok(answer(summary, scanned))
 }
 
 pub fn calls(
@@ -60,12 +45,12 @@ pub fn calls(
     limit: Option<usize>,
 ) -> Result<Answer<List<Call>>> {
     let (calls, scanned) = scope.analyse(Calls::new(which, edits, limit))?;
-    Ok(Answer::new(calls.finish(), scanned))
+    Ok(answer(calls.finish(), scanned))
 }
 
 pub fn error_groups(scope: &Scope, limit: Option<usize>) -> Result<Answer<List<ErrorGroup>>> {
     let (errors, scanned) = scope.analyse(Errors::default())?;
-    Ok(Answer::new(List::top(errors.finish().map_err(|why| anyhow!(why))?, limit), scanned))
+    Ok(answer(List::top(errors.finish().map_err(|why| anyhow!(why))?, limit), scanned))
 }
 
 pub fn correlator(scope: &Scope, window: Duration, full: bool) -> Correlator {
@@ -80,7 +65,7 @@ pub fn correlate(
 ) -> Result<Answer<Correlation>> {
     let scope = Scope { lookback: scope.lookback.saturating_add(window), ..scope.clone() };
     let (correlator, scanned) = scope.analyse(correlator(&scope, window, full))?;
-    Ok(Answer::new(correlator.finish(limit, |time| scope.filter.covers(Some(time))), scanned))
+    Ok(answer(correlator.finish(limit, |time| scope.filter.covers(Some(time))), scanned))
 }
 
 /// The window of `health`: the hour before `until`, unless `since` was given, even as `all`.
@@ -91,7 +76,7 @@ pub fn health_window(since: Option<Option<Time>>, until: Option<Time>, now: Time
 
 /// Never fails, since a monitor needs a verdict: what cannot be read makes it `UNKNOWN`.
 pub fn health(scope: &Scope, window: Window, thresholds: &Thresholds) -> Answer<Health> {
-    let mut answer = judge(scope, window, thresholds).unwrap_or_else(|error| {
+    let mut verdict = judge(scope, window, thresholds).unwrap_or_else(|error| {
         let read = Coverage {
             problems: vec![format!("{error:#}")],
             incomplete: true,
@@ -99,10 +84,10 @@ pub fn health(scope: &Scope, window: Window, thresholds: &Thresholds) -> Answer<
         };
         Answer { result: Health::empty(window, thresholds), notes: Vec::new(), read }
     });
-    if let Some(problem) = answer.read.problems.first().filter(|_| answer.read.incomplete) {
-        answer.result.add_unreadable(problem);
+    if let Some(problem) = verdict.read.problems.first().filter(|_| verdict.read.incomplete) {
+        verdict.result.add_unreadable(problem);
     }
-    answer
+    verdict
 }
 
 fn judge(scope: &Scope, window: Window, thresholds: &Thresholds) -> Result<Answer<Health>> {
@@ -120,26 +105,11 @@ fn judge(scope: &Scope, window: Window, thresholds: &Thresholds) -> Result<Answe
             (it.check, it.status) == (Check::NoCalls, Status::Unknown) && it.last < horizon
         };
         if !scanned.skipped_old || !health.indicators.iter().any(lacks_last_call) {
-            return Ok(Answer::new(health, scanned));
+            return Ok(answer(health, scanned));
         }
         // The last call is to be named, and it may lie in a file that was passed over as old.
         scope.lookback = scope.lookback.saturating_mul(16);
     }
-}
-
-#[derive(Clone, Debug, Serialize, Redact!)]
-pub struct Sources {
-    #[serde(flatten)]
-    pub list: List<SourceReport>,
-    /// Where mcplog looked, if no path was named.
-    pub looked_in: Vec<LookedIn>,
-}
-
-#[derive(Clone, Debug, Serialize, Redact!)]
-pub struct LookedIn {
-    pub writer: &'static str,
-    pub path: String,
-    pub exists: bool,
 }
 
 pub fn sources(scope: &Scope, limit: Option<usize>) -> Result<Answer<Sources>> {
@@ -152,15 +122,12 @@ pub fn sources(scope: &Scope, limit: Option<usize>) -> Result<Answer<Sources>> {
         exists: place.path.exists(),
     });
     scanned.coverage.incomplete |= scanned.coverage.files == 0;
-    Ok(Answer::new(
-        Sources { list: List::top(rows, limit), looked_in: looked_in.collect() },
-        scanned,
-    ))
+    Ok(answer(Sources { list: List::top(rows, limit), looked_in: looked_in.collect() }, scanned))
 }
 
 pub fn servers(scope: &Scope, limit: Option<usize>) -> Result<Answer<List<Server>>> {
     let (servers, scanned) = scope.analyse(Servers::default())?;
-    Ok(Answer::new(List::top(servers.finish()?, limit), scanned))
+    Ok(answer(List::top(servers.finish()?, limit), scanned))
 }
 
 /// The runs, and whether any of them has a contract finding.
@@ -172,13 +139,13 @@ pub fn runs(
 ) -> Result<(Answer<List<runs::Row>>, bool)> {
     let (runs, scanned) = scope.analyse(Runs::new(contract, false, only_failing, limit))?;
     let has_findings = runs.has_findings;
-    Ok((Answer::new(runs.finish(), scanned), has_findings))
+    Ok((answer(runs.finish(), scanned), has_findings))
 }
 
 pub fn run(scope: &Scope, id: &str, contract: &Contract) -> Result<Answer<List<runs::Row>>> {
     let (finder, scanned) = scope.analyse(Finder::new([id]))?;
     let [run] = finder.finish()?;
-    Ok(Answer::new(List::top(vec![runs::Row::new(&run, contract, true)], None), scanned))
+    Ok(answer(List::top(vec![runs::Row::new(&run, contract, true)], None), scanned))
 }
 
 /// The id of a run that may have been named as `latest` or `latest-failed`.
@@ -190,7 +157,7 @@ pub fn run_id(scope: &Scope, name: &str) -> Result<Name> {
 pub fn compare_runs(scope: &Scope, ids: [&str; 2]) -> Result<Answer<RunComparison>> {
     let (finder, scanned) = scope.analyse(Finder::new(ids))?;
     let [before, after] = finder.finish()?;
-    Ok(Answer::new(runs::compare(&before, &after), scanned))
+    Ok(answer(runs::compare(&before, &after), scanned))
 }
 
 /// The calls before `at` against those from then on, each side at most `period` long.
@@ -215,7 +182,7 @@ pub fn compare_periods(
             split.untimed
         ));
     }
-    Ok(Answer::new(compare::compare(split.sides, limit, &mut scanned.notes)?, scanned))
+    Ok(answer(compare::compare(split.sides, limit, &mut scanned.notes)?, scanned))
 }
 
 pub fn compare_logs(
@@ -229,19 +196,12 @@ pub fn compare_logs(
     let more_notes: Vec<_> =
         more.notes.into_iter().filter(|note| !scanned.notes.contains(note)).collect();
     scanned.notes.extend(more_notes);
-    Ok(Answer::new(compare::compare([old, new], limit, &mut scanned.notes)?, scanned))
+    Ok(answer(compare::compare([old, new], limit, &mut scanned.notes)?, scanned))
 }
 
 pub fn metrics(scope: &Scope) -> Result<Answer<Metrics>> {
     let (meter, scanned) = scope.analyse(Meter::default())?;
-    Ok(Answer::new(meter.finish()?, scanned))
-}
-
-#[derive(Clone, Debug, Serialize, Redact!)]
-pub struct Page {
-    #[serde(flatten)]
-    pub overview: Overview,
-    pub sources: List<SourceReport>,
+    Ok(answer(meter.finish()?, scanned))
 }
 
 /// Its verdict is on the whole of the filter's period, as its other figures are.
@@ -279,5 +239,5 @@ fn finish_page(surveyor: Surveyor, mut scanned: Scanned) -> Result<Answer<Page>>
     let mut sources = std::mem::take(&mut scanned.sources);
     sources.retain(|source| source.format.is_some() || source.reading.problem.is_some());
     sources.sort_by_key(|source| source.passed_over.is_some());
-    Ok(Answer::new(Page { overview, sources: List::top(sources, Some(MOST_SOURCES)) }, scanned))
+    Ok(answer(Page { overview, sources: List::top(sources, Some(MOST_SOURCES)) }, scanned))
 }

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    analysis::{calls::Which, health::Thresholds, runs::Contract, summary::By},
-    ask::{self, Answer},
+    analysis::{answer::Answer, calls::Which, health::Thresholds, runs::Contract, summary::By},
+    ask,
     evidence::Bundle,
     model::{Name, Redactable, Time, parse_duration, parse_since, parse_time},
     output::{Look, Redactor},

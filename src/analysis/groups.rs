@@ -1,7 +1,10 @@
 //! A bounded table of totals, keyed by names from the log.
 
+use std::hash::{BuildHasher, Hasher};
+
 use anyhow::{Result, ensure};
-use indexmap::{Equivalent, IndexMap};
+use foldhash::fast::RandomState;
+use hashbrown::hash_table::{Entry, HashTable};
 
 use crate::model::Name;
 
@@ -10,42 +13,45 @@ const GROUP_LIMIT: usize = 100_000;
 
 #[derive(Clone)]
 pub struct Groups<T> {
-    table: IndexMap<[Name; 2], T, foldhash::fast::RandomState>,
+    table: HashTable<([Name; 2], T)>,
+    hasher: RandomState,
     overflowed: bool,
 }
 
 impl<T> Default for Groups<T> {
     fn default() -> Self {
-        Self { table: IndexMap::default(), overflowed: false }
+        Self { table: HashTable::new(), hasher: RandomState::default(), overflowed: false }
     }
 }
 
-/// Hashes as the owned key does, so that a lookup copies nothing.
-#[derive(Hash)]
-struct Borrowed<'a>([&'a str; 2]);
-
-impl Equivalent<[Name; 2]> for Borrowed<'_> {
-    #[inline]
-    fn equivalent(&self, key: &[Name; 2]) -> bool {
-        key[1] == self.0[1] && key[0] == self.0[0]
-    }
+#[inline(always)]
+fn hash(state: &RandomState, [first, second]: [&str; 2]) -> u64 {
+    let mut hasher = state.build_hasher();
+    hasher.write(first.as_bytes());
+    hasher.write(second.as_bytes());
+    hasher.finish()
 }
 
 impl<T: Default> Groups<T> {
     /// `None` once the table is full.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&mut self, key: [&str; 2]) -> Option<&mut T> {
-        let index = match self.table.get_index_of(&Borrowed(key)) {
-            Some(index) => index,
-            None if self.table.len() < GROUP_LIMIT => {
-                self.table.insert_full(key.map(Name::from), T::default()).0
+        let (hasher, has_room) = (&self.hasher, self.table.len() < GROUP_LIMIT);
+        let entry = self.table.entry(
+            hash(hasher, key),
+            |([first, second], _)| second == key[1] && first == key[0],
+            |([first, second], _)| hash(hasher, [first, second]),
+        );
+        match entry {
+            Entry::Occupied(known) => Some(&mut known.into_mut().1),
+            Entry::Vacant(place) if has_room => {
+                Some(&mut place.insert((key.map(Name::from), T::default())).into_mut().1)
             }
-            None => {
+            Entry::Vacant(_) => {
                 self.overflowed = true;
-                return None;
+                None
             }
-        };
-        Some(&mut self.table[index])
+        }
     }
 
     pub fn merge(&mut self, other: Self, merge: impl Fn(&mut T, T)) {
@@ -58,13 +64,14 @@ impl<T: Default> Groups<T> {
     }
 
     /// In the order of the names.
-    pub fn finish(mut self) -> Result<impl Iterator<Item = ([Name; 2], T)>> {
+    pub fn finish(self) -> Result<impl Iterator<Item = ([Name; 2], T)>> {
         ensure!(
             !self.overflowed,
             "these logs have more than {GROUP_LIMIT} distinct tools, servers or other groups, which is the limit.\n\
              Narrow the question with --server, --tool or --since."
         );
-        self.table.sort_unstable_keys();
-        Ok(self.table.into_iter())
+        let mut groups: Vec<_> = self.table.into_iter().collect();
+        groups.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Ok(groups.into_iter())
     }
 }

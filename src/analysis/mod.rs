@@ -1,6 +1,7 @@
 //! Records in, plain results out. Nothing here prints or reads a clock.
 
 pub mod activity;
+pub mod answer;
 pub mod calls;
 pub mod compare;
 pub mod correlate;

@@ -17,14 +17,15 @@ macro_rules! examples {
 #[derive(Debug, Parser)]
 #[command(
     name = "mcplog",
+    bin_name = "mcplog",
     version,
     max_term_width = 100,
     override_usage = "mcplog [COMMAND] [OPTIONS] [PATH]..."
 )]
 #[command(after_help = concat!(
     examples!("failures --tool request_next_task" "correlate --window 2s" "health --quiet" "servers"),
-    "\n\nWith no command it runs summary. With no path it reads MCPLOG_PATH, else ./logs, else the\nfolders of the MCP clients on this machine.",
-    "\n\nExit status: 0 done, 1 could not do it or a named path was unreadable, 2 wrong usage.\nhealth follows Nagios: 0 OK, 1 WARNING, 2 CRITICAL, 3 UNKNOWN."
+    "\n\nWith no command it runs summary. With no path it reads MCPLOG_PATH, else ./logs, else the folders of the MCP clients on this machine.",
+    "\n\nExit status: 0 done, 1 could not do it or a named path was unreadable, 2 wrong usage. health follows Nagios: 0 OK, 1 WARNING, 2 CRITICAL, 3 UNKNOWN."
 ))]
 pub struct Cli {
     #[command(subcommand)]

@@ -18,7 +18,7 @@ use super::{
     options::{Filters, Input, Limits, Presentation, Shared},
 };
 use crate::{
-    ask::Answer,
+    analysis::answer::Answer,
     formats::Format,
     model::{Filter, Redactable, Time, parse_since, parse_time},
     output::{

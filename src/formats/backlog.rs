@@ -6,7 +6,7 @@ use regex::bytes::Regex;
 
 use super::{
     Format,
-    reader::{Out, Reader, Skip, Source, object, set_arguments},
+    reader::{Out, Reader, Skip, Source, fields, set_arguments},
     rpc::content_text,
 };
 use crate::{
@@ -40,8 +40,7 @@ impl Reader for Backlog {
     type Stream = ();
 
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Operation<'a>, Skip> {
-        let line = object(line)?;
-        let [time, tool, result] = line.pick(["ts", "tool", "result"]);
+        let [time, tool, result] = fields(line, ["ts", "tool", "result"])?;
         let [content, is_error] = result.object().pick(["content", "isError"]);
         let verdict = match () {
             () if !tool.exists() => return Err(Skip::Ignored),
@@ -50,12 +49,12 @@ impl Reader for Backlog {
             () if tool.is("write_resource") => Some(edit_verdict(content)),
             () => Some(Ok(())),
         };
-        Ok(Operation { time: source.time(time), tool, verdict, line: line.json() })
+        Ok(Operation { time: source.time(time), tool, verdict, line: Json::new(line.text) })
     }
 
     fn accept(&mut self, _: &mut (), operation: Operation, out: &mut Out) -> Result<(), Skip> {
         let mut call = Call::new(Outcome::Ok, operation.time, out.location());
-        (call.server, call.tool) = (Some(Name::const_new("backlog-mcp")), operation.tool.text());
+        (call.server, call.tool) = (Some(Name::const_new("backlog-mcp")), operation.tool.name());
         match operation.verdict {
             None => call.blind_spot = Some(BlindSpot::Failures),
             Some(Err(message)) => call.fail(kind::TOOL_ERROR, message),

@@ -6,11 +6,11 @@ use indexmap::IndexMap;
 
 use super::{
     Company, Format, Sample,
-    reader::{Out, Reader, Skip, Source, holds, object_if, set_arguments},
+    reader::{Out, Reader, Skip, Source, object_if, set_arguments},
     rpc::{self, content_text},
 };
 use crate::{
-    input::Line,
+    input::{Line, holds},
     json::{Json, Object},
     model::{
         BlindSpot, Call, Map, Millis, Name, Outcome, Record, Set, Text, Time, fingerprint, kind,

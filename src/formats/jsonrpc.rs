@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{
     Format, Sample,
-    reader::{Out, Reader, Skip, Source, object},
+    reader::{Out, Reader, Skip, Source, fields, object},
     rpc::{Connection, Message, Side},
 };
 use crate::{
@@ -100,8 +100,9 @@ impl Reader for Snoop {
     type Stream = IndexMap<[Option<Name>; 2], Connection>;
 
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Frame<'a>, Skip> {
-        let [session, label, connection, time, direction, raw, text, truncated] = object(line)?
-            .pick([
+        let [session, label, connection, time, direction, raw, text, truncated] = fields(
+            line,
+            [
                 "session_id",
                 "server_label",
                 "conn_id",
@@ -110,7 +111,8 @@ impl Reader for Snoop {
                 "raw",
                 "text",
                 "truncated",
-            ]);
+            ],
+        )?;
         let content = match (direction.keyword(), Message::all(raw.raw())) {
             (b"stderr", _) => Content::Stderr(text.or(raw)),
             (b"c2s", Some(messages)) => Content::Messages(Side::Client, messages),

@@ -6,20 +6,20 @@ use std::sync::{
 };
 
 use bumpalo::Bump;
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{
     Format,
     reader::{Out, Reader, Skip, Source},
 };
 use crate::{
-    input::{Chunk, Line},
+    input::{Chunk, Label, Line},
     json::Json,
     model::{Clock, Map, Origin, Reading, Record},
 };
 
-/// Events are accepted this many at a time when it is their turn, while they are still in cache.
-const BATCH: usize = 64;
+/// Records are handed on this many at a time, while they are still in cache.
+const BATCH: usize = 32;
 
 pub type Sink<'a> = &'a mut dyn FnMut(&mut Vec<Record>);
 
@@ -27,8 +27,10 @@ pub type Sink<'a> = &'a mut dyn FnMut(&mut Vec<Record>);
 pub trait Lane: Send + Sync {
     /// Reads the chunk that is `ticket`th in this lane, counting from 0. Every ticket must be read.
     fn read(&self, ticket: u64, source: &Source, chunk: &Chunk, sink: Sink) -> Reading;
+
     /// Lets go of the records that a quiet source was holding back.
     fn pause(&self, source: &Source, sink: Sink);
+
     fn finish(&self, sink: Sink);
 }
 
@@ -62,7 +64,7 @@ impl<R: Reader> Progress<R> {
     /// More labels than any machine has containers are no labels.
     const MOST_STREAMS: usize = 1024;
 
-    #[inline]
+    #[inline(never)]
     fn switch_to(&mut self, name: &[u8]) {
         if self.streams.is_empty() || !name.is_empty() && self.streams[self.current].0 != name {
             if let Some(known) = self.streams.iter().position(|(known, _)| known == name) {
@@ -75,86 +77,57 @@ impl<R: Reader> Progress<R> {
     }
 }
 
-/// One thread's work on one chunk.
-struct Work<'a, R: Reader> {
+/// One thread's hold on the reader, and what comes of it.
+struct Turn<'a, R: Reader> {
+    state: MutexGuard<'a, State<R>>,
     source: &'a Source,
+    progress: Progress<R>,
     /// A copy of its own, so that threads do not fight over one reference count.
     origin: Arc<Origin>,
-    /// Each line that matters, with its event or `None` if it is damaged.
-    events: Vec<(Line<'a>, Option<R::Event<'a>>)>,
     records: Vec<Record>,
     reading: Reading,
 }
 
-impl<'a, R: Reader> Work<'a, R> {
-    fn new(source: &'a Source) -> Self {
+impl<'a, R: Reader> Turn<'a, R> {
+    fn new(mut state: MutexGuard<'a, State<R>>, source: &'a Source) -> Self {
+        let progress = state.sources.remove(&source.origin.index).unwrap_or_default();
         let origin = Arc::new(source.origin.clone());
-        Self {
-            source,
-            origin,
-            events: Vec::new(),
-            records: Vec::new(),
-            reading: Reading::default(),
-        }
+        Self { state, source, progress, origin, records: Vec::new(), reading: Reading::default() }
     }
 
+    /// `None` stands for a damaged line.
     #[inline(always)]
-    fn parse(&mut self, line: Line<'a>) {
-        match R::parse(&line, self.source) {
-            Ok(event) => self.events.push((line, Some(event))),
-            Err(Skip::Damaged) => self.events.push((line, None)),
-            Err(Skip::Ignored) => {}
+    fn accept(&mut self, outer: Line, event: Option<R::Event<'_>>, sink: Sink) {
+        let Self { state, source, progress, origin, records, reading } = self;
+        if outer.label.is_some() || progress.streams.is_empty() {
+            progress.switch_to(outer.stream());
         }
-    }
-
-    /// A JSON array of objects on one line, such as a JSON-RPC batch, is so many records.
-    #[cold]
-    fn parse_array(&mut self, mut line: Line<'a>) {
-        let items: Vec<_> = Json::new(line.text).items().collect();
-        let is_batch = !items.is_empty() && items.iter().all(|item| item.is_object());
-        for text in
-            if is_batch { items.into_iter().map(Json::raw).collect() } else { vec![line.text] }
-        {
-            self.parse(Line { text, ..line });
-            line.span = 0;
-        }
-    }
-
-    #[inline(never)]
-    fn accept(&mut self, state: &mut State<R>) {
-        let Self { source, origin, events, records, reading } = self;
-        let progress = state.sources.entry(origin.index).or_default();
-        for (outer, event) in events.drain(..) {
-            let line = progress.lines + u64::from(outer.index) + 1;
-            progress.switch_to(outer.stream);
-            let mut out = Out {
-                source,
-                origin,
-                line,
-                outer: &outer,
-                clock: &mut progress.clock,
-                records,
-                reading,
-            };
-            let stream = &mut progress.streams[progress.current].1;
-            match event
-                .map_or(Err(Skip::Damaged), |event| state.reader.accept(stream, event, &mut out))
-            {
-                Ok(()) => reading.counts.used += u64::from(outer.span),
-                Err(Skip::Damaged) if line > source.banner => {
-                    reading.counts.damaged += u64::from(outer.span);
-                    reading.first_damaged_line.get_or_insert(line);
-                }
-                Err(_) => {}
+        let line = progress.lines + u64::from(outer.index) + 1;
+        let mut out =
+            Out { source, origin, line, outer, clock: &mut progress.clock, records, reading };
+        let stream = &mut progress.streams[progress.current].1;
+        let accepted = match event {
+            Some(event) => state.reader.accept(stream, event, &mut out),
+            None => Err(Skip::Damaged),
+        };
+        match accepted {
+            Ok(()) => reading.counts.used += u64::from(outer.span),
+            Err(Skip::Damaged) if line > source.banner => {
+                reading.counts.damaged += u64::from(outer.span);
+                reading.first_damaged_line.get_or_insert(line);
             }
+            Err(_) => {}
+        }
+        if records.len() >= BATCH {
+            sink(records);
         }
     }
 
-    fn rest(&mut self, state: &mut State<R>, for_good: bool) {
-        let Self { source, origin, records, reading, .. } = self;
-        let Some(mut progress) = state.sources.remove(&origin.index) else { return };
+    fn rest(&mut self, for_good: bool) {
+        let Self { state, source, progress, origin, records, reading } = self;
         for (name, mut stream) in std::mem::take(&mut progress.streams) {
-            let outer = &Line { stream: &name, ..Line::default() };
+            let outer =
+                Line { label: Some(&Label { stamp: None, stream: &name }), ..Line::default() };
             let mut out = Out {
                 source,
                 origin,
@@ -171,50 +144,102 @@ impl<'a, R: Reader> Work<'a, R> {
                 progress.streams.push((name, stream));
             }
         }
+    }
+
+    /// Lets go of the reader, and gives what has not been handed on.
+    fn end(mut self, for_good: bool) -> (Vec<Record>, Reading) {
         if !for_good {
-            state.sources.insert(origin.index, progress);
+            self.state.sources.insert(self.origin.index, self.progress);
         }
+        (self.records, self.reading)
+    }
+}
+
+/// One thread's work on one chunk. Events wait in a list until its turn, and skip the list after.
+struct Work<'a, R: Reader> {
+    lane: &'a Turns<R>,
+    ticket: u64,
+    source: &'a Source,
+    early: Vec<(Line<'a>, Option<R::Event<'a>>)>,
+    turn: Option<Turn<'a, R>>,
+    sink: Sink<'a>,
+}
+
+impl<'a, R: Reader> Work<'a, R> {
+    #[inline(always)]
+    fn read(&mut self, line: Line<'a>) {
+        let event = match R::parse(&line, self.source) {
+            Ok(event) => Some(event),
+            Err(Skip::Damaged) => None,
+            Err(Skip::Ignored) => return,
+        };
+        if let Some(turn) = &mut self.turn {
+            return turn.accept(line, event, self.sink);
+        }
+        self.early.push((line, event));
+        if self.is_due() {
+            self.turn = Some(self.take_turn());
+        }
+    }
+
+    /// A JSON array of objects on one line, such as a JSON-RPC batch, is so many records.
+    #[cold]
+    fn read_array(&mut self, mut line: Line<'a>) {
+        let items: Vec<_> = Json::new(line.text).items().collect();
+        let is_batch = !items.is_empty() && items.iter().all(|item| item.is_object());
+        for text in
+            if is_batch { items.into_iter().map(Json::raw).collect() } else { vec![line.text] }
+        {
+            self.read(Line { text, ..line });
+            line.span = 0;
+        }
+    }
+
+    fn is_due(&self) -> bool {
+        self.lane.turn.load(Ordering::Acquire) == self.ticket
+    }
+
+    /// Waits for the chunks before this one, and catches up.
+    #[inline(never)]
+    fn take_turn(&mut self) -> Turn<'a, R> {
+        let mut state = self.lane.state.lock();
+        self.lane.next_turn.wait_while(&mut state, |_| !self.is_due());
+        let mut turn = Turn::new(state, self.source);
+        self.early.drain(..).for_each(|(line, event)| turn.accept(line, event, self.sink));
+        turn
     }
 }
 
 impl<R: Reader> Lane for Turns<R> {
     fn read(&self, ticket: u64, source: &Source, chunk: &Chunk, sink: Sink) -> Reading {
         let arena = Bump::new();
-        let mut work = Work::<R>::new(source);
+        let mut work = Work { lane: self, ticket, source, early: Vec::new(), turn: None, sink };
         let mut lines = source.layout.for_each(
             chunk.text(),
             &arena,
             #[inline(always)]
             |line| {
                 if line.text.starts_with(b"[") && source.format.json {
-                    work.parse_array(line);
+                    work.read_array(line)
                 } else {
-                    work.parse(line);
-                }
-                if work.events.len() >= BATCH && self.turn.load(Ordering::Acquire) == ticket {
-                    work.accept(&mut self.state.lock());
-                    sink(&mut work.records);
+                    work.read(line)
                 }
             },
         );
         if chunk.overlong {
-            work.events.push((Line { span: 1, ..Line::default() }, None));
+            work.early.push((Line { span: 1, ..Line::default() }, None));
             lines = 1;
         }
-
-        let mut state = self.state.lock();
-        self.next_turn.wait_while(&mut state, |_| self.turn.load(Ordering::Acquire) != ticket);
-        work.accept(&mut state);
-        state.sources.entry(source.origin.index).or_default().lines += u64::from(lines);
+        let mut turn = work.turn.take().unwrap_or_else(|| work.take_turn());
+        turn.progress.lines += u64::from(lines);
         if chunk.last {
-            work.rest(&mut state, true);
+            turn.rest(true);
         }
         self.turn.store(ticket + 1, Ordering::Release);
-        drop(state);
+        let (mut records, mut reading) = turn.end(chunk.last);
         self.next_turn.notify_all();
+        (work.sink)(&mut records);
 
-        sink(&mut work.records);
-        let mut reading = work.reading;
         reading.counts.lines = lines.into();
         reading.bytes = chunk.text().len() as u64;
         reading.problem = chunk.problem().or(reading.problem);
@@ -222,9 +247,9 @@ impl<R: Reader> Lane for Turns<R> {
     }
 
     fn pause(&self, source: &Source, sink: Sink) {
-        let mut work = Work::<R>::new(source);
-        work.rest(&mut self.state.lock(), false);
-        sink(&mut work.records);
+        let mut turn = Turn::new(self.state.lock(), source);
+        turn.rest(false);
+        sink(&mut turn.end(false).0);
     }
 
     fn finish(&self, sink: Sink) {

@@ -6,19 +6,16 @@ use serde::de::DeserializeOwned;
 
 use super::{
     FORMATS, Format, Sample,
-    reader::{Out, Reader, Skip, Source, object},
+    reader::{Out, Reader, Skip, Source, fields},
 };
 use crate::{
     input::Line,
-    json::{Json, Object},
+    json::Json,
     model::{
-        AgentEvent, Call, Detail, Diagnostic, Fault, Location, Millis, Record, Report, Run,
-        ServerEvent,
+        AgentEvent, Call, Detail, Diagnostic, Fault, Location, Millis, Needs, Outcome, Record,
+        Report, Run, ServerEvent, Time, VERSION,
     },
 };
-
-/// The value of each line's `mcplog` key. Every later release must go on reading this one.
-pub const VERSION: u32 = 1;
 
 const NATIVE: Format = Format {
     ages: false,
@@ -45,48 +42,30 @@ fn is_evidence(sample: &Sample) -> bool {
 #[derive(Default)]
 struct Native;
 
-enum Event<'a> {
-    /// With the client that first logged it.
-    Call(Box<Call>, Json<'a>),
-    /// Rarer records, with their type.
-    Other(Json<'a>, &'a [u8], Json<'a>),
+struct Stored<'a> {
+    line: Json<'a>,
+    /// The client that first logged it.
+    client: Json<'a>,
+    content: Content<'a>,
+}
+
+enum Content<'a> {
+    /// Calls are nearly all of a log, so only their details go through serde.
+    Call(Outcome, Option<Time>, Option<Millis>, [Json<'a>; 6]),
+    /// A rarer record, by its type.
+    Other(Json<'a>),
     Newer,
 }
 
-/// Calls are nearly all of a log, so only their details go through serde.
-fn call(line: &Object, source: &Source) -> Option<Call> {
-    let [time, server, tool, outcome, kind, error, duration, blind_spot, attempts] = line.pick([
-        "time",
-        "server",
-        "tool",
-        "outcome",
-        "kind",
-        "error",
-        "duration_ms",
-        "blind_spot",
-        "attempts",
-    ]);
-    thread_local! {
-        static NOWHERE: Location = Location::default();
-    }
-    let mut call =
-        Call::new(outcome.str()?.parse().ok()?, source.time(time), NOWHERE.with(Location::clone));
-    (call.server, call.tool, call.kind, call.error) =
-        (server.text(), tool.text(), kind.text(), error.text());
-    call.duration = duration.number().and_then(Millis::new);
-    call.blind_spot = blind_spot.str().and_then(|name| name.parse().ok());
-    if source.needs.context_of(call.failed()) || attempts.exists() {
-        let [agent, session, resource, names] =
-            line.pick(["agent", "session", "resource", "argument_names"]);
-        (call.agent, call.session, call.resource) = (agent.text(), session.text(), resource.text());
-        call.argument_names =
-            names.is_array().then(|| names.items().filter_map(Json::text).collect());
-        let mut detail: Detail = serde_json::from_slice(line.json().raw()).unwrap_or_default();
-        detail.arguments.take_if(|_| !source.needs.values);
-        detail.edit.take_if(|_| !source.needs.edits);
-        call.detail = Some(Box::new(detail));
-    }
-    Some(call)
+fn add_context(call: &mut Call, line: Json, needs: Needs) {
+    let [agent, session, resource, names] =
+        line.object().pick(["agent", "session", "resource", "argument_names"]);
+    (call.agent, call.session, call.resource) = (agent.name(), session.name(), resource.text());
+    call.argument_names = names.is_array().then(|| names.items().filter_map(Json::name).collect());
+    let mut detail: Detail = serde_json::from_slice(line.raw()).unwrap_or_default();
+    detail.arguments.take_if(|_| !needs.values);
+    detail.edit.take_if(|_| !needs.edits);
+    call.detail = Some(Box::new(detail));
 }
 
 fn decode<T: DeserializeOwned>(line: &[u8], locate: impl FnOnce(&mut T)) -> Result<T, Skip> {
@@ -96,55 +75,101 @@ fn decode<T: DeserializeOwned>(line: &[u8], locate: impl FnOnce(&mut T)) -> Resu
 }
 
 impl Reader for Native {
-    type Event<'a> = Event<'a>;
+    type Event<'a> = Stored<'a>;
     type Stream = ();
 
-    fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
-        let object = object(line)?;
-        let [version, record_type, client] = object.pick(["mcplog", "type", "client"]);
-        match version.number::<u32>().ok_or(Skip::Ignored)? {
+    #[inline(always)]
+    fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Stored<'a>, Skip> {
+        let [version, record_type, client, time, outcome, duration, fields @ ..] = fields(
+            line,
+            [
+                "mcplog",
+                "type",
+                "client",
+                "time",
+                "outcome",
+                "duration_ms",
+                "server",
+                "tool",
+                "kind",
+                "error",
+                "blind_spot",
+                "attempts",
+            ],
+        )?;
+        let content = match version.float().ok_or(Skip::Ignored)? as u32 {
             VERSION if record_type.is("call") => {
-                Ok(Event::Call(Box::new(call(&object, source).ok_or(Skip::Damaged)?), client))
+                let outcome =
+                    outcome.name().and_then(|name| name.parse().ok()).ok_or(Skip::Damaged)?;
+                Content::Call(
+                    outcome,
+                    source.time(time),
+                    duration.float().and_then(Millis::new),
+                    fields,
+                )
             }
-            VERSION => Ok(Event::Other(record_type, line.text, client)),
-            _ => Ok(Event::Newer),
-        }
+            VERSION => Content::Other(record_type),
+            _ => Content::Newer,
+        };
+        Ok(Stored { line: Json::new(line.text), client, content })
     }
 
-    fn accept(&mut self, _: &mut (), event: Event, out: &mut Out) -> Result<(), Skip> {
-        let mut here = out.location();
-        if let Event::Call(_, client) | Event::Other(.., client) = event
-            && client.exists()
-        {
-            Arc::make_mut(&mut here.origin).client =
-                FORMATS.iter().filter_map(|format| format.client).find(|known| client.is(known));
-        }
-        let record = match event {
-            Event::Newer => {
+    #[inline(always)]
+    fn accept(
+        &mut self,
+        _: &mut (),
+        Stored { line, client, content }: Stored,
+        out: &mut Out,
+    ) -> Result<(), Skip> {
+        let credit = |location: &mut Location| {
+            if client.exists() {
+                Arc::make_mut(&mut location.origin).client = FORMATS
+                    .iter()
+                    .filter_map(|format| format.client)
+                    .find(|known| client.is(known));
+            }
+        };
+        match content {
+            Content::Call(
+                outcome,
+                time,
+                duration,
+                [server, tool, kind, error, blind_spot, attempts],
+            ) => {
+                let (needs, call) = (out.source.needs, out.new_call(outcome, time));
+                credit(&mut call.location);
+                (call.server, call.tool, call.kind) = (server.name(), tool.name(), kind.name());
+                (call.error, call.duration) = (error.text(), duration);
+                call.blind_spot = blind_spot.name().and_then(|name| name.parse().ok());
+                if needs.context_of(call.failed()) || attempts.exists() {
+                    add_context(call, line, needs);
+                }
+            }
+            Content::Other(record_type) => {
+                let mut here = out.location();
+                credit(&mut here);
+                out.emit(other(record_type, line.raw(), here)?);
+            }
+            Content::Newer => {
                 out.reading.problem =
                     Some("a newer mcplog wrote some of it; upgrade to read those lines".into());
                 return Err(Skip::Ignored);
             }
-            Event::Call(call, _) => Record::Call(Call { location: here, ..*call }),
-            Event::Other(record_type, line, _) => match record_type.keyword() {
-                b"fault" => Record::Fault(decode(line, |it: &mut Box<Fault>| it.location = here)?),
-                b"server" => {
-                    Record::Server(decode(line, |it: &mut ServerEvent| it.location = here)?)
-                }
-                b"diagnostic" => {
-                    Record::Diagnostic(decode(line, |it: &mut Box<Diagnostic>| it.location = here)?)
-                }
-                b"report" => {
-                    Record::Report(decode(line, |it: &mut Report| it.location = here)?.into())
-                }
-                b"agent" => {
-                    Record::Agent(decode(line, |it: &mut Box<AgentEvent>| it.location = here)?)
-                }
-                b"run" => Record::Run(decode(line, |it: &mut Box<Run>| it.location = here)?),
-                _ => return Err(Skip::Ignored),
-            },
-        };
-        out.emit(record);
+        }
         Ok(())
     }
+}
+
+fn other(record_type: Json, line: &[u8], here: Location) -> Result<Record, Skip> {
+    Ok(match record_type.keyword() {
+        b"fault" => Record::Fault(decode(line, |it: &mut Box<Fault>| it.location = here)?),
+        b"server" => Record::Server(decode(line, |it: &mut ServerEvent| it.location = here)?),
+        b"diagnostic" => {
+            Record::Diagnostic(decode(line, |it: &mut Box<Diagnostic>| it.location = here)?)
+        }
+        b"report" => Record::Report(decode(line, |it: &mut Report| it.location = here)?.into()),
+        b"agent" => Record::Agent(decode(line, |it: &mut Box<AgentEvent>| it.location = here)?),
+        b"run" => Record::Run(decode(line, |it: &mut Box<Run>| it.location = here)?),
+        _ => return Err(Skip::Ignored),
+    })
 }

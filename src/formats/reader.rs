@@ -71,10 +71,10 @@ pub struct Source {
 
 impl Source {
     /// The time in a JSON field: a stamp, or milliseconds since 1970.
-    #[inline]
+    #[inline(always)]
     pub fn time(&self, field: Json) -> Option<Time> {
         match field.keyword() {
-            b"" => Time::from_millis(field.number::<f64>()? as i64),
+            b"" => Time::from_millis(field.float()? as i64),
             text => Stamp::parse(text).map(|stamp| self.zone.resolve(stamp)),
         }
     }
@@ -85,7 +85,7 @@ pub struct Out<'a> {
     pub source: &'a Source,
     pub(super) origin: &'a Arc<Origin>,
     pub(super) line: u64,
-    pub(super) outer: &'a Line<'a>,
+    pub(super) outer: Line<'a>,
     pub(super) clock: &'a mut Clock,
     pub(super) records: &'a mut Vec<Record>,
     pub(super) reading: &'a mut Reading,
@@ -104,7 +104,7 @@ impl Out<'_> {
 
     /// The container or unit that a wrapper named.
     pub fn container(&self) -> Option<Name> {
-        Some(self.outer.stream)
+        Some(self.outer.stream())
             .filter(|name| !name.is_empty())
             .map(|name| name.to_str_lossy().into())
     }
@@ -113,7 +113,10 @@ impl Out<'_> {
     #[inline]
     pub fn stamp(&self, own: Option<Stamp>) -> Option<Stamp> {
         let zoned = |stamp: &Stamp| stamp.offset.is_some();
-        own.filter(zoned).or(self.outer.stamp.filter(zoned)).or(own).or(self.outer.stamp)
+        match self.outer.label {
+            None => own,
+            Some(label) => own.filter(zoned).or(label.stamp.filter(zoned)).or(own).or(label.stamp),
+        }
     }
 
     #[inline]
@@ -121,13 +124,23 @@ impl Out<'_> {
         self.stamp(own).map(|stamp| self.clock.read(stamp, self.source.zone))
     }
 
-    #[inline]
-    pub fn emit(&mut self, record: Record) {
+    #[inline(always)]
+    fn note(&mut self, record: &Record) {
         let (time, location) = record.place();
         if location.origin.index == self.origin.index {
             self.reading.period.include(time);
         }
+    }
+
+    #[inline(always)]
+    pub fn emit(&mut self, record: Record) {
+        self.note(&record);
         self.records.push(record);
+    }
+
+    pub fn emit_all(&mut self, records: &mut Vec<Record>) {
+        records.iter().for_each(|record| self.note(record));
+        self.records.append(records);
     }
 
     #[inline]
@@ -168,46 +181,51 @@ impl Out<'_> {
     }
 }
 
+#[cold]
+fn why_no_object(line: &Line) -> Skip {
+    match line.text.trim_ascii() {
+        b"" | b"[" | b"]" | b"[]" => Skip::Ignored,
+        _ => Skip::Damaged,
+    }
+}
+
 /// A line of a JSON log.
 #[inline(always)]
 pub fn object<'a>(line: &Line<'a>) -> Result<Object<'a>, Skip> {
-    Object::parse(line.text).ok_or_else(|| match line.text.trim_ascii() {
-        b"" | b"[" | b"]" | b"[]" => Skip::Ignored,
-        _ => Skip::Damaged,
-    })
+    Object::parse(line.text).ok_or_else(|| why_no_object(line))
 }
 
-/// A line of a JSON log that `may_matter`. Others are only checked to look whole, unless every
-/// line is to be checked.
+/// Some fields of such a line. This spares moving the object about.
+#[inline(always)]
+pub fn fields<'a, const N: usize>(line: &Line<'a>, keys: [&str; N]) -> Result<[Json<'a>; N], Skip> {
+    let object = Json::new(line.text).object();
+    if object.is_whole() { Ok(object.pick(keys)) } else { Err(why_no_object(line)) }
+}
+
+/// A JSON line that cannot matter is only checked to look whole, unless every line is to be checked.
+#[inline(always)]
+pub fn may_skip(line: &Line, source: &Source) -> bool {
+    !source.needs.every_line && matches!(line.text, [b'{', .., b'}'])
+}
+
+/// A line of a JSON log, if it `may_matter`.
 #[inline(always)]
 pub fn object_if<'a>(
     line: &Line<'a>,
     source: &Source,
     may_matter: bool,
 ) -> Result<Object<'a>, Skip> {
-    if !may_matter && !source.needs.every_line && matches!(line.text, [b'{', .., b'}']) {
-        return Err(Skip::Ignored);
-    }
-    object(line)
+    if !may_matter && may_skip(line, source) { Err(Skip::Ignored) } else { object(line) }
 }
 
 /// Fills in the names of a call's arguments, and their values if those were asked for.
 pub fn set_arguments(call: &mut Call, arguments: Json, needs: Needs) {
     if arguments.is_object() {
-        call.argument_names =
-            Some(arguments.object().fields().map(|(name, _)| name.into()).collect());
+        call.argument_names = Some(
+            arguments.object().members().map(|(name, _)| name.name().unwrap_or_default()).collect(),
+        );
         if needs.values {
             call.detail_mut().arguments = Some(arguments.to_value());
         }
     }
 }
-
-/// Whether `$text` holds a fixed string, with the searcher built only once.
-macro_rules! holds {
-    ($text:expr, $needle:literal) => {{
-        static FINDER: std::sync::LazyLock<memchr::memmem::Finder> =
-            std::sync::LazyLock::new(|| memchr::memmem::Finder::new($needle));
-        FINDER.find($text).is_some()
-    }};
-}
-pub(super) use holds;

@@ -35,7 +35,8 @@ fn recognises(sample: &Sample) -> bool {
 /// `2026-07-24 02:03:14.031 [info] text`.
 fn header(line: &[u8]) -> Option<(Stamp, &[u8])> {
     let (stamp, rest) = Stamp::split(line)?;
-    Some((stamp, rest.strip_prefix(b" [")?.split_once_str("] ")?.1))
+    let rest = rest.strip_prefix(b" [")?;
+    Some((stamp, rest[rest.find_byte(b']')?..].strip_prefix(b"] ")?))
 }
 
 fn traffic(text: &[u8]) -> Option<(Side, SmallVec<[Message<'_>; 1]>)> {

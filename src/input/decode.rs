@@ -34,9 +34,12 @@ pub struct Opened {
 impl Opened {
     pub fn new(found: &Found) -> io::Result<Self> {
         let raw: Stream = if found.is_stdin() {
+            // With the usual 64 kB, a pipe's writer and its reader spend their time waking each other.
+            #[cfg(target_os = "linux")]
+            rustix::pipe::fcntl_setpipe_size(io::stdin(), 1 << 20).ok();
             Box::new(io::stdin())
         } else {
-            Box::new(File::open(&found.path)?)
+            Box::new(BufReader::with_capacity(4 << 10, File::open(&found.path)?))
         };
         let mut encoding = Encoding::Compressed;
         let (magic, raw) = peek(raw)?;

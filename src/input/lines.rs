@@ -18,10 +18,22 @@ pub struct Line<'a> {
     pub index: u32,
     /// How many lines of the file it accounts for.
     pub span: u32,
-    /// When a wrapper such as Docker saw it.
+    pub label: Option<&'a Label<'a>>,
+}
+
+/// What a wrapper such as Docker said of a line.
+#[derive(Debug, Default)]
+pub struct Label<'a> {
     pub stamp: Option<Stamp>,
-    /// The container or unit that wrote it, where a wrapper names one.
+    /// The container or unit that wrote it, if it names one.
     pub stream: &'a [u8],
+}
+
+impl<'a> Line<'a> {
+    #[inline]
+    pub fn stream(&self) -> &'a [u8] {
+        self.label.map_or(b"", |label| label.stream)
+    }
 }
 
 /// How records lie in a source.
@@ -37,7 +49,7 @@ impl Layout {
     pub fn detect(head: &[u8], modified: Time) -> Self {
         let (arena, mut sample) = (Bump::new(), Vec::new());
         let enough = memchr::memchr_iter(b'\n', head).nth(40).unwrap_or(head.len());
-        split(&head[..enough], &arena, |line| sample.push(line.text));
+        split(&head[..enough], |line, _| sample.push(clean(line.text, &arena)));
         let opening = sample.iter().find(|line| line.trim_ascii() == b"{");
         Self {
             wrapper: Wrapper::detect(&sample, modified),
@@ -58,12 +70,14 @@ impl Layout {
         let mut unwrapper = self.wrapper.map(|wrapper| Unwrapper::new(wrapper, arena));
         let count = split(
             chunk,
-            arena,
             #[inline(always)]
-            |line| match &mut unwrapper {
-                None if joiner.passes(&line) => visit(line),
-                None => joiner.push(line, &mut visit),
-                Some(unwrapper) => unwrapper.push(line, &mut |line| joiner.push(line, &mut visit)),
+            |mut line, is_dirty| {
+                if let Some(unwrapper) = &mut unwrapper {
+                    return unwrapper.push(line, &mut |line| joiner.push(line, &mut visit));
+                } else if is_dirty {
+                    line.text = clean(line.text, arena);
+                }
+                if joiner.passes(&line) { visit(line) } else { joiner.push(line, &mut visit) }
             },
         );
         if let Some(unwrapper) = unwrapper {
@@ -106,20 +120,19 @@ fn indent(line: &[u8]) -> usize {
     line.len() - line.trim_ascii_start().len()
 }
 
-#[inline]
-fn split<'a>(chunk: &'a [u8], arena: &'a Bump, mut visit: impl FnMut(Line<'a>)) -> u32 {
+/// Calls `visit` with each line, and with whether that may need [`clean`].
+#[inline(always)]
+fn split<'a>(chunk: &'a [u8], mut visit: impl FnMut(Line<'a>, bool)) -> u32 {
     let (mut start, mut index, mut is_dirty) = (0, 0, false);
     let mut offsets = [0; STRETCH + 1];
     for (number, stretch) in chunk.chunks(STRETCH).enumerate() {
         for &offset in controls::find(stretch, &mut offsets) {
             let at = number * STRETCH + usize::from(offset);
             if chunk[at] == b'\n' {
-                let text = if is_dirty {
-                    clean(&chunk[start..at], arena)
-                } else {
-                    trim(&chunk[start..at])
-                };
-                visit(Line { text, index, span: 1, stamp: None, stream: b"" });
+                visit(
+                    Line { text: trim(&chunk[start..at]), index, span: 1, label: None },
+                    is_dirty,
+                );
                 (start, index, is_dirty) = (at + 1, index + 1, false);
             } else {
                 is_dirty |= matches!(chunk[at], 0 | ESCAPE);
@@ -127,12 +140,9 @@ fn split<'a>(chunk: &'a [u8], arena: &'a Bump, mut visit: impl FnMut(Line<'a>)) 
         }
     }
     if start < chunk.len() {
-        (&mut visit as &mut dyn FnMut(_))(Line {
-            text: clean(&chunk[start..], arena),
-            index,
-            span: 1,
-            ..Line::default()
-        });
+        let last = Line { text: trim(&chunk[start..]), index, span: 1, label: None };
+        // Through a pointer, so that all of `visit` is not inlined a second time.
+        (&mut visit as &mut dyn FnMut(_, _))(last, true);
     }
     index + u32::from(start < chunk.len())
 }
@@ -202,3 +212,13 @@ impl<'a> Joiner<'a> {
         }
     }
 }
+
+/// Whether `$text` holds a fixed string, with the searcher built only once.
+macro_rules! holds {
+    ($text:expr, $needle:literal) => {{
+        static FINDER: std::sync::LazyLock<memchr::memmem::Finder> =
+            std::sync::LazyLock::new(|| memchr::memmem::Finder::new($needle));
+        FINDER.find($text).is_some()
+    }};
+}
+pub(crate) use holds;

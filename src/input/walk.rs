@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use crate::model::{Map, Time};
@@ -126,32 +127,40 @@ pub fn label(path: &Path, confined: bool) -> String {
 }
 
 fn walk(root: &Path, confined: bool, files: &mut Vec<Found>) {
-    let walk =
-        WalkDir::new(root).follow_links(!confined).sort_by(|a, b| a.file_name().cmp(b.file_name()));
+    let walk = WalkDir::new(root)
+        .follow_links(!confined)
+        .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
     let wanted = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name)
     };
-    for entry in walk.into_iter().filter_entry(wanted) {
-        match entry {
-            Ok(entry) if entry.file_type().is_dir() || entry.depth() == 0 => {}
-            Ok(entry) => {
-                let metadata = if confined {
-                    fs::symlink_metadata(entry.path())
-                } else {
-                    fs::metadata(entry.path())
-                };
-                files.push(Found::new(entry.into_path(), false, metadata));
-            }
-            Err(error) => {
-                let (path, named) = (error.path().unwrap_or(root).to_owned(), error.depth() == 0);
-                // A loop or a dangling link hides nothing.
-                if let Some(error) =
-                    error.into_io_error().filter(|error| error.kind() != io::ErrorKind::NotFound)
-                {
-                    files.push(Found::new(path, named, Err(error)));
-                }
-            }
+    let entries: Vec<_> = walk.into_iter().filter_entry(wanted).collect();
+    let found = map_all(entries, |entry| match entry {
+        Ok(entry) if entry.file_type().is_dir() || entry.depth() == 0 => None,
+        Ok(entry) => {
+            let metadata = if confined {
+                fs::symlink_metadata(entry.path())
+            } else {
+                fs::metadata(entry.path())
+            };
+            Some(Found::new(entry.into_path(), false, metadata))
         }
+        Err(error) => {
+            let (path, named) = (error.path().unwrap_or(root).to_owned(), error.depth() == 0);
+            // A loop or a dangling link hides nothing.
+            let error =
+                error.into_io_error().filter(|error| error.kind() != io::ErrorKind::NotFound)?;
+            Some(Found::new(path, named, Err(error)))
+        }
+    });
+    files.extend(found.into_iter().flatten());
+}
+
+/// Maps in parallel only when that is worth starting threads for.
+pub fn map_all<T: Send, U: Send>(items: Vec<T>, map: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
+    if items.len() > 16 {
+        items.into_par_iter().map(map).collect()
+    } else {
+        items.into_iter().map(map).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use bumpalo::Bump;
 use chrono::{Datelike, NaiveDateTime};
 
-use super::lines::{Line, clean};
+use super::lines::{Label, Line, clean, holds};
 use crate::{
     json::{Json, Object},
     model::{Stamp, Time},
@@ -78,7 +78,7 @@ fn decoded<'a>(string: Json<'a>, arena: &'a Bump) -> Option<&'a [u8]> {
 }
 
 fn docker_json<'a>(line: &'a [u8], arena: &'a Bump) -> Option<Inner<'a>> {
-    line.find(b"\"log\"")?;
+    holds!(line, "\"log\"").then_some(())?;
     let [log, channel, time] = Object::parse(line)?.pick(["log", "stream", "time"]);
     let piece = decoded(log, arena).filter(|_| channel.exists() || time.exists())?;
     let whole = piece.strip_suffix(b"\n");
@@ -92,7 +92,7 @@ fn docker_json<'a>(line: &'a [u8], arena: &'a Bump) -> Option<Inner<'a>> {
 }
 
 fn journal_json<'a>(line: &'a [u8], arena: &'a Bump) -> Option<Inner<'a>> {
-    line.find(b"\"__REALTIME_TIMESTAMP\"")?;
+    holds!(line, "\"__REALTIME_TIMESTAMP\"").then_some(())?;
     let [message, micros, unit, line_break] = Object::parse(line)?.pick([
         "MESSAGE",
         "__REALTIME_TIMESTAMP",
@@ -150,7 +150,8 @@ fn label(line: &[u8]) -> Option<(&[u8], &[u8])> {
     let (name, text) = match line.strip_prefix(b"[pod/") {
         Some(rest) => rest.split_once_str("]")?,
         None => {
-            let (name, rest) = line.split_once_str(" ").filter(|(name, _)| is_label(name))?;
+            let (name, rest) =
+                Some(line.split_at(line.find_byte(b' ')?)).filter(|(name, _)| is_label(name))?;
             (name, rest.trim_ascii_start().strip_prefix(b"|")?)
         }
     };
@@ -187,13 +188,17 @@ impl<'a> Unwrapper<'a> {
 
     #[inline(never)]
     pub fn push(&mut self, outer: Line<'a>, visit: &mut dyn FnMut(Line<'a>)) {
-        let Some(inner) = self.wrapper.peel(outer.text, self.arena) else {
-            let framing = self.wrapper == Wrapper::Events && !outer.text.starts_with(b"{");
-            return visit(if framing { Line { text: b"", ..outer } } else { outer });
+        // A wrapper can cut a colour code in two, so those inside it stay until the pieces are joined.
+        let cleaned = std::cell::LazyCell::new(|| clean(outer.text, self.arena));
+        let peel = |text| self.wrapper.peel(text, self.arena);
+        let Some(inner) = peel(outer.text).or_else(|| peel(*cleaned)) else {
+            let framing = self.wrapper == Wrapper::Events && !cleaned.starts_with(b"{");
+            return visit(Line { text: if framing { b"" } else { *cleaned }, ..outer });
         };
-        let line = Line { text: inner.text, stamp: inner.stamp, stream: inner.stream, ..outer };
+        let label = &*self.arena.alloc(Label { stamp: inner.stamp, stream: inner.stream });
+        let line = Line { text: inner.text, label: Some(label), ..outer };
         let begun = self.unfinished.iter().position(|(channel, first, _)| {
-            (*channel, first.stream) == (inner.channel, inner.stream)
+            (*channel, first.stream()) == (inner.channel, inner.stream)
         });
         let (first, mut text) = match begun.map(|at| self.unfinished.remove(at)) {
             Some((_, first, text)) => (Line { span: first.span + line.span, ..first }, text),
@@ -216,9 +221,10 @@ impl<'a> Unwrapper<'a> {
 
     /// One entry of the journal can hold several lines; the first accounts for it.
     fn emit(&self, mut line: Line<'a>, visit: &mut dyn FnMut(Line<'a>)) {
-        for text in line.text.split_str("\n") {
-            visit(Line { text: clean(text, self.arena), ..line });
-            line.span = 0;
+        let (text, mut start) = (line.text, 0);
+        for end in memchr::memchr_iter(b'\n', text).chain([text.len()]) {
+            visit(Line { text: clean(&text[start..end], self.arena), ..line });
+            (start, line.span) = (end + 1, 0);
         }
     }
 }

@@ -4,6 +4,7 @@
 //! Python's `NaN`, lone surrogates, bytes that are not UTF-8. An [`Object`] is checked to be whole
 //! and well formed at its own level; the values in it stay raw bytes until they are read.
 
+mod names;
 mod outline;
 #[cfg(test)]
 mod tests;
@@ -14,8 +15,8 @@ use bstr::ByteSlice;
 use serde::Deserializer;
 use serde_json::Value;
 
+pub use outline::simd_level;
 use outline::{Outline, outline};
-pub use outline::{is_balanced, simd_level};
 
 /// One value, unparsed. An absent value is empty, so that lookups chain without unwrapping.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -36,7 +37,7 @@ impl<'a> Json<'a> {
 
     /// The object or array that `bytes` starts with, whatever follows it.
     pub fn leading(bytes: &'a [u8]) -> Option<Self> {
-        let (bytes, mut marks) = (bytes.trim_ascii_start(), Outline::new());
+        let (bytes, mut marks) = (bytes.trim_ascii_start(), Outline::default());
         let whole = matches!(bytes, [b'{' | b'[', ..]) && outline(bytes, &mut marks);
         Some(Self(&bytes[..=*marks.last().filter(|_| whole)? as usize]))
     }
@@ -93,7 +94,7 @@ impl<'a> Json<'a> {
     #[inline]
     pub fn str(self) -> Option<Cow<'a, str>> {
         match self.0 {
-            [b'"', inside @ .., b'"'] if inside.contains(&b'\\') => {
+            [b'"', inside @ .., b'"'] if memchr::memchr(b'\\', inside).is_some() => {
                 unescape(self.0).map(Cow::Owned)
             }
             [b'"', inside @ .., b'"'] => Some(inside.to_str_lossy()),
@@ -112,11 +113,21 @@ impl<'a> Json<'a> {
         self.0.to_str().ok()?.parse().ok()
     }
 
+    /// Like [`Json::number`], and quicker for the whole numbers that most are.
+    #[inline]
+    pub fn float(self) -> Option<f64> {
+        let digit =
+            |sum: u64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + u64::from(byte - b'0'));
+        let whole =
+            (1..16).contains(&self.0.len()).then(|| self.0.iter().try_fold(0, digit)).flatten();
+        whole.map(|whole| whole as f64).or_else(|| self.number())
+    }
+
     /// Anything but a whole object has no fields.
     #[inline(always)]
     pub fn object(self) -> Object<'a> {
-        let mut object = Object { bytes: self.0, marks: Outline::new() };
-        if !(self.is_object() && object.find_members()) {
+        let mut object = Object { bytes: self.0, marks: Outline::default() };
+        if !(matches!(self.0, [b'{', .., b'}']) && object.find_members()) {
             object.marks.clear();
         }
         object
@@ -140,7 +151,7 @@ impl<'a> Json<'a> {
 
     /// Anything but a whole array has no items.
     pub fn items(self) -> impl Iterator<Item = Self> {
-        let mut marks = Outline::new();
+        let mut marks = Outline::default();
         if !(self.is_array() && outline(self.0, &mut marks)) {
             marks.clear();
         }
@@ -176,13 +187,25 @@ impl<'a> Object<'a> {
     /// `None` unless `bytes` is exactly one whole object.
     #[inline(always)]
     pub fn parse(bytes: &'a [u8]) -> Option<Self> {
-        Some(Json::new(bytes).object()).filter(|object| !object.marks.is_empty())
+        Some(Json::new(bytes).object()).filter(Self::is_whole)
     }
 
+    pub fn is_whole(&self) -> bool {
+        !self.marks.is_empty()
+    }
+
+    /// The first members of an object. `None` unless `bytes` ends with the comma after one of them.
+    #[inline(always)]
+    pub fn start(bytes: &'a [u8]) -> Option<Self> {
+        let mut object = Self { bytes, marks: Outline::default() };
+        (matches!(bytes, [b'{', .., b',']) && object.find_members()).then_some(object)
+    }
+
+    /// Whether they go up to the last byte.
     fn find_members(&mut self) -> bool {
-        self.bytes.ends_with(b"}")
-            && outline(self.bytes, &mut self.marks)
-            && self.marks.last() == Some(&(self.bytes.len() as u32 - 1))
+        let is_closed = outline(self.bytes, &mut self.marks);
+        is_closed == self.bytes.ends_with(b"}")
+            && self.marks.last() == Some(&(self.bytes.len() as u32).wrapping_sub(1))
             && self.alternates()
     }
 
@@ -206,7 +229,7 @@ impl<'a> Object<'a> {
     /// Each key, as a string value, with its value.
     #[inline]
     pub fn members(&self) -> impl DoubleEndedIterator<Item = (Json<'a>, Json<'a>)> {
-        let (bytes, marks) = (self.bytes, self.marks.as_slice());
+        let (bytes, marks) = (self.bytes, &*self.marks);
         (0..marks.len().saturating_sub(1) / 2).map(move |member| {
             let (start, colon, end) =
                 (marks[2 * member], marks[2 * member + 1], marks[2 * member + 2]);
@@ -253,14 +276,19 @@ fn position<const N: usize>(keys: &[&str; N], key: &[u8]) -> Option<usize> {
             })*
         };
     }
-    const { assert!(N <= 12) };
-    try_each!(0 1 2 3 4 5 6 7 8 9 10 11);
+    const { assert!(N <= 20) };
+    try_each!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19);
     None
 }
 
 #[inline(always)]
 fn between(bytes: &[u8], after: u32, before: u32) -> Json<'_> {
-    Json::new(&bytes[after as usize + 1..before as usize])
+    match &bytes[after as usize + 1..before as usize] {
+        // The usual spacings, which need no loop.
+        value @ [b'!'..=255, .., b'!'..=255] => Json(value),
+        [b' ', value @ ..] if matches!(value, [b'!'..=255, .., b'!'..=255]) => Json(value),
+        value => Json::new(value),
+    }
 }
 
 /// serde_json lets lone surrogates through only when it is asked for bytes.

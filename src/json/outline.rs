@@ -4,13 +4,67 @@
 //! Lemire, "Parsing Gigabytes of JSON per Second". Nested values cost only the counting of their
 //! brackets, and nothing recurses, so depth is no danger.
 
-use std::sync::LazyLock;
+use std::{ops::Deref, sync::LazyLock};
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
-use smallvec::SmallVec;
+
+/// Room for an object of 16 members, and for the writes past its end that [`Outline::add`] makes.
+const FEW: usize = 36;
 
 /// Offsets of the opening bracket, of each `:` and `,` directly inside, and of the closing one.
-pub type Outline = SmallVec<[u32; 32]>;
+pub struct Outline {
+    length: usize,
+    few: [u32; FEW],
+    /// All of them, once they do not fit.
+    many: Vec<u32>,
+}
+
+impl Default for Outline {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { length: 0, few: [0; FEW], many: Vec::new() }
+    }
+}
+
+impl Deref for Outline {
+    type Target = [u32];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u32] {
+        self.few.get(..self.length).unwrap_or(&self.many)
+    }
+}
+
+impl Outline {
+    pub fn clear(&mut self) {
+        self.length = 0;
+    }
+
+    /// Adds an offset for each bit that is set. Writing four at a time spares most of the branches.
+    #[inline(always)]
+    fn add(&mut self, start: u32, mut bits: u64) {
+        while bits != 0 {
+            let Some(slots) =
+                self.few.get_mut(self.length..).and_then(<[u32]>::first_chunk_mut::<4>)
+            else {
+                return self.add_many(start, bits);
+            };
+            self.length += bits.count_ones().min(4) as usize;
+            for slot in slots {
+                *slot = start + bits.trailing_zeros();
+                bits &= bits.wrapping_sub(1);
+            }
+        }
+    }
+
+    #[cold]
+    fn add_many(&mut self, start: u32, bits: u64) {
+        if let Some(few) = self.few.get(..self.length) {
+            (self.many, self.length) = (few.to_vec(), usize::MAX);
+        }
+        self.many.extend((0..64).filter(|bit| bits >> bit & 1 == 1).map(|bit| start + bit));
+    }
+}
 
 /// The widest vector instructions that this processor has.
 #[inline(always)]
@@ -19,38 +73,13 @@ pub fn simd_level() -> Level {
     *LEVEL
 }
 
-/// Outlines the container that opens at `bytes[0]`. False if `bytes` ends before it does.
+/// Outlines, in new `marks`, the container that opens at `bytes[0]`.
+/// False if `bytes` ends before it does.
 #[inline]
 pub fn outline(bytes: &[u8], marks: &mut Outline) -> bool {
-    marks.push(0);
-    u32::try_from(bytes.len()).is_ok()
+    marks.length = 1;
+    i32::try_from(bytes.len()).is_ok()
         && dispatch!(simd_level(), simd => find_marks(simd, bytes, marks))
-}
-
-/// Whether every string ends and every bracket closes, which is never so in a value that was cut
-/// short, whatever was written after the cut.
-#[inline]
-pub fn is_balanced(bytes: &[u8]) -> bool {
-    dispatch!(simd_level(), simd => count_brackets(simd, bytes))
-}
-
-#[inline(always)]
-fn count_brackets<S: Simd>(simd: S, bytes: &[u8]) -> bool {
-    let (mut strings, mut depth) = (Strings::default(), 0u32);
-    walk(
-        simd,
-        bytes,
-        #[inline(always)]
-        |block| {
-            let outside = !strings.mask(&block);
-            let (opening, closing) = block.brackets();
-            depth = depth
-                .wrapping_add((opening & outside).count_ones())
-                .wrapping_sub((closing & outside).count_ones());
-            false
-        },
-    );
-    depth == 0 && strings.inside == 0
 }
 
 #[inline(always)]
@@ -68,7 +97,7 @@ fn find_marks<S: Simd>(simd: S, bytes: &[u8], marks: &mut Outline) -> bool {
             let (opening, closing) = block.brackets();
             let mut brackets = (opening | closing) & outside;
             let mut top_level = if depth == 1 { u64::MAX } else { 0 };
-            let mut end = None;
+            let mut end = 0;
             while brackets != 0 {
                 let at = brackets.trailing_zeros();
                 brackets &= brackets - 1;
@@ -76,16 +105,13 @@ fn find_marks<S: Simd>(simd: S, bytes: &[u8], marks: &mut Outline) -> bool {
                 let onward = u64::MAX << at;
                 top_level = (top_level & !onward) | if depth == 1 { onward } else { 0 };
                 if depth == 0 {
-                    end = Some(block.start + at);
+                    end = 1 << at;
                     break;
                 }
             }
-            let mut separators = (block.bits(b':') | block.bits(b',')) & outside & top_level;
-            while separators != 0 {
-                marks.push(block.start + separators.trailing_zeros());
-                separators &= separators - 1;
-            }
-            end.inspect(|&end| marks.push(end)).is_some()
+            let separators = (block.bits(b':') | block.bits(b',')) & outside & top_level;
+            marks.add(block.start, separators | end);
+            end != 0
         },
     )
 }
@@ -153,6 +179,9 @@ impl Strings {
     #[inline(always)]
     fn mask<S: Simd>(&mut self, block: &Block<S>) -> u64 {
         let mut strings = block.bits(b'"') & !self.escaped(block.bits(b'\\'));
+        if strings == 0 {
+            return self.inside;
+        }
         // This sets each bit that has an odd number of quotes at or below it.
         for shift in [1, 2, 4, 8, 16, 32] {
             strings ^= strings << shift;

@@ -15,7 +15,7 @@ mod zone;
 pub use call::{BlindSpot, Call, Detail, Edit, Outcome, UNKNOWN, kind};
 pub use fault::{Cause, Diagnostic, Fault, FaultKind, Phase, ServerEvent};
 pub use filter::{Filter, Selection};
-pub use record::{AgentEvent, AgentNews, Context, Needs, Record, TASK_REQUEST};
+pub use record::{AgentEvent, AgentNews, Context, Needs, Record, TASK_REQUEST, VERSION};
 pub use report::{BlockedTask, Issue, Report, TaskCounts};
 pub use run::{Observation, Run, Status, Step, Tokens};
 pub use source::{Coverage, LineCounts, Location, Origin, Reading, SourceReport};

@@ -9,6 +9,9 @@ use super::{
     Text, Time,
 };
 
+/// The `mcplog` key of each stored record. Every later release must go on reading this one.
+pub const VERSION: u32 = 1;
+
 /// The tool with which a Marcus agent asks for work.
 pub const TASK_REQUEST: &str = "request_next_task";
 

@@ -160,8 +160,10 @@ pub struct Millis(pub Duration);
 impl Millis {
     /// `None` for what no clock measures: negative, infinite or not a number.
     pub fn new(millis: f64) -> Option<Self> {
-        let nanos = (millis * 1e6).round();
-        (0.0..i64::MAX as f64).contains(&nanos).then(|| Self(Duration::from_nanos(nanos as u64)))
+        let nanos = millis * 1e6;
+        (0.0..i64::MAX as f64)
+            .contains(&nanos)
+            .then(|| Self(Duration::from_nanos((nanos + 0.5) as i64 as u64)))
     }
 
     pub fn between(start: Option<Time>, end: Option<Time>) -> Option<Self> {
@@ -230,7 +232,7 @@ impl Stamp {
         self.offset.map(|offset| self.wall.shifted(-i64::from(offset)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn parse(text: &[u8]) -> Option<Self> {
         Self::split(text).and_then(|(stamp, rest)| rest.is_empty().then_some(stamp))
     }
@@ -238,22 +240,13 @@ impl Stamp {
     /// Takes a stamp off the front of `text`: RFC 3339, or its common relatives with a space for
     /// the `T`, a comma for the point, `+hhmm` or no zone. chrono's parsers want the exact layout
     /// in advance, and this runs once for every call.
-    #[inline]
+    #[inline(always)]
     pub fn split(text: &[u8]) -> Option<(Self, &[u8])> {
-        let (fixed, rest) = text.split_first_chunk::<19>()?;
-        if !matches!(
-            fixed,
-            [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', _, _, b':', _, _]
-        ) {
+        let (minute, [b':', tens, units, rest @ ..]) = text.split_first_chunk()? else {
             return None;
-        }
-        let pair = |at: usize| two_digits(fixed[at], fixed[at + 1]);
-        let days = epoch_days(fixed.first_chunk()?)?;
-        let (hour, minute, second) = (pair(11)?, pair(14)?, pair(17)?);
-        if hour > 23 || minute > 59 || second > 60 {
-            return None;
-        }
-        let seconds = i64::from(days) * 86_400 + i64::from(hour * 3600 + minute * 60 + second);
+        };
+        let second = two_digits(*tens, *units).filter(|&second| second <= 60)?;
+        let seconds = minute_start(minute)? + i64::from(second);
         let (fraction, precision, rest) = split_fraction(rest);
         let (offset, rest) = split_offset(rest);
         let nanos = seconds.checked_mul(SECOND)?.checked_add(fraction)?;
@@ -274,21 +267,25 @@ impl From<Time> for Stamp {
     }
 }
 
-/// Lines in a row nearly always have the same date, so the last is remembered.
-#[inline]
-fn epoch_days(date: &[u8; 10]) -> Option<i32> {
+/// The seconds since 1970 of `2026-01-31T10:35`. Lines in a row mostly share their minute.
+#[inline(always)]
+fn minute_start(text: &[u8; 16]) -> Option<i64> {
     thread_local! {
-        static LAST: Cell<([u8; 10], i32)> = const { Cell::new((*b"1970-01-01", 0)) };
+        static LAST: Cell<([u8; 16], i64)> = const { Cell::new((*b"1970-01-01T00:00", 0)) };
     }
-    if LAST.get().0 != *date {
-        let pair = |at: usize| two_digits(date[at], date[at + 1]);
-        let year = pair(0)? * 100 + pair(2)?;
-        LAST.set((
-            *date,
-            NaiveDate::from_ymd_opt(year as i32, pair(5)?, pair(8)?)?.to_epoch_days(),
-        ));
+    #[inline(never)]
+    fn work_out(text: &[u8; 16]) -> Option<i64> {
+        let [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', _, _, b':', _, _] = text else {
+            return None;
+        };
+        let pair = |at: usize| two_digits(text[at], text[at + 1]);
+        let date = NaiveDate::from_ymd_opt((pair(0)? * 100 + pair(2)?) as i32, pair(5)?, pair(8)?)?;
+        let seconds = date.and_hms_opt(pair(11)?, pair(14)?, 0)?.and_utc().timestamp();
+        LAST.set((*text, seconds));
+        Some(seconds)
     }
-    Some(LAST.get().1)
+    let (last, seconds) = LAST.get();
+    if last == *text { Some(seconds) } else { work_out(text) }
 }
 
 #[inline]
@@ -297,27 +294,25 @@ fn two_digits(tens: u8, units: u8) -> Option<u32> {
     (tens < 10 && units < 10).then(|| u32::from(tens * 10 + units))
 }
 
-#[inline]
+#[inline(always)]
 fn split_fraction(text: &[u8]) -> (i64, SecondsFormat, &[u8]) {
-    const SCALE: [i64; 10] =
-        [0, 100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1_000, 100, 10, 1];
-    let [b'.' | b',', digits @ ..] = text else {
-        return (0, SecondsFormat::Secs, text);
-    };
-    let (mut value, mut count) = (0, 0);
-    while let Some(digit @ b'0'..=b'9') = digits.get(count) {
-        if count < 9 {
-            value = value * 10 + i64::from(digit - b'0');
-        }
-        count += 1;
+    let [b'.' | b',', digits @ ..] = text else { return (0, SecondsFormat::Secs, text) };
+    let (mut nanos, mut rest) = (0, digits);
+    // A loop of fixed length unrolls, and each digit then has a constant weight.
+    for weight in [100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1_000, 100, 10, 1] {
+        let [digit @ b'0'..=b'9', after @ ..] = rest else { break };
+        (nanos, rest) = (nanos + weight * i64::from(digit - b'0'), after);
     }
-    let precision = match count {
-        0 => return (0, SecondsFormat::Secs, text),
-        1..=3 => SecondsFormat::Millis,
-        4..=6 => SecondsFormat::Micros,
-        _ => SecondsFormat::Nanos,
-    };
-    (value * SCALE[count.min(9)], precision, &digits[count..])
+    match digits.len() - rest.len() {
+        0 => (0, SecondsFormat::Secs, text),
+        1..=3 => (nanos, SecondsFormat::Millis, rest),
+        4..=6 => (nanos, SecondsFormat::Micros, rest),
+        _ => (
+            nanos,
+            SecondsFormat::Nanos,
+            &rest[rest.iter().take_while(|byte| byte.is_ascii_digit()).count()..],
+        ),
+    }
 }
 
 #[inline]

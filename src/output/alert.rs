@@ -5,8 +5,10 @@ use serde_json::{Value, json};
 
 use super::{Look, Redacted, printable, views::health as words, words::brief};
 use crate::{
-    analysis::health::{Health, Status},
-    ask::Answer,
+    analysis::{
+        answer::Answer,
+        health::{Health, Status},
+    },
     model::Time,
 };
 

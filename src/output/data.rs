@@ -1,12 +1,15 @@
 //! JSON, JSON lines and CSV.
 
-use std::io::{self, Write};
+use std::{
+    borrow::Cow,
+    io::{self, Write},
+};
 
 use rayon::prelude::*;
 use serde::Serialize;
-use serde_json::Value;
 
 use super::terminal::{is_dangerous, printable};
+use crate::json::Json;
 
 /// A result that has rows.
 pub trait Tabular {
@@ -73,13 +76,22 @@ pub fn write_csv<T: Tabular>(result: &T, header: bool, out: &mut dyn Write) -> i
     if header {
         writeln!(out, "{}", columns.join(",").replace('.', "_"))?;
     }
+    let paths: Vec<Vec<_>> = columns.iter().map(|path| path.split('.').collect()).collect();
     let format = |rows: &[T::Row]| {
-        let mut csv = csv::Writer::from_writer(Vec::new());
+        let (mut csv, mut json, mut text) =
+            (csv::Writer::from_writer(Vec::new()), Vec::new(), String::new());
         for row in rows {
-            let row = serde_json::to_value(row)?;
-            csv.write_record(
-                columns.iter().map(|path| cell(&row, &path.split('.').collect::<Vec<_>>())),
-            )?;
+            json.clear();
+            serde_json::to_writer(&mut json, row)?;
+            let row = Json::new(&json).object();
+            let fields: Vec<_> = row.members().map(|(key, value)| (key.keyword(), value)).collect();
+            for path in &paths {
+                text.clear();
+                let found = fields.iter().find(|(key, _)| *key == path[0].as_bytes());
+                found.into_iter().for_each(|(_, value)| cell(*value, &path[1..], &mut text));
+                csv.write_field(&text)?;
+            }
+            csv.write_record(None::<&str>)?;
         }
         csv.into_inner().map_err(|error| error.into_error())
     };
@@ -87,24 +99,19 @@ pub fn write_csv<T: Tabular>(result: &T, header: bool, out: &mut dyn Write) -> i
 }
 
 /// A path through a list gives all that it finds there.
-fn cell(value: &Value, path: &[&str]) -> String {
-    match (value, path) {
-        (Value::Array(items), _) => {
-            items.iter().map(|item| cell(item, path)).collect::<Vec<_>>().join("; ")
+fn cell(value: Json, path: &[&str], text: &mut String) {
+    if value.is_array() {
+        for (index, item) in value.items().enumerate() {
+            text.push_str(if index > 0 { "; " } else { "" });
+            cell(item, path, text);
         }
-        (_, [key, rest @ ..]) => cell(&value[key], rest),
-        (Value::Null, []) => String::new(),
-        (Value::String(text), []) => {
-            // A spreadsheet would run these as formulas, even after spaces.
-            let quote = if text.trim_start().starts_with(['=', '+', '-', '@'])
-                || text.starts_with(['\t', '\n'])
-            {
-                "'"
-            } else {
-                ""
-            };
-            format!("{quote}{}", printable(text, &['\n', '\t']))
-        }
-        (other, []) => printable(&other.to_string(), &[]).into(),
+    } else if let [key, rest @ ..] = path {
+        cell(value.get(key), rest, text);
+    } else if let Some(words) = value.text::<Cow<str>>() {
+        // A spreadsheet would run these as formulas, even after spaces.
+        let is_formula =
+            words.trim_start().starts_with(['=', '+', '-', '@']) || words.starts_with(['\t', '\n']);
+        text.extend((is_formula && value.raw().starts_with(b"\"")).then_some('\''));
+        text.push_str(&printable(&words, &['\n', '\t']));
     }
 }

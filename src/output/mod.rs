@@ -26,7 +26,7 @@ pub use redact::{Profile, Redacted, Redactor};
 pub use terminal::printable;
 pub use words::{Look, quoted};
 
-use crate::ask::Answer;
+use crate::analysis::answer::Answer;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum OutputFormat {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::{Redacted, bounds::clip_strings, write_json_lines};
-use crate::{formats::native::VERSION, model::Record};
+use crate::model::{Record, VERSION};
 
 #[derive(Serialize)]
 struct Line<'a> {

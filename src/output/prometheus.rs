@@ -5,7 +5,10 @@
 use std::{collections::BTreeMap, fmt::Write};
 
 use super::{Redacted, printable, words::brief};
-use crate::{analysis::metrics::Metrics, ask::Answer, model::Time};
+use crate::{
+    analysis::{answer::Answer, metrics::Metrics},
+    model::Time,
+};
 
 pub const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
 

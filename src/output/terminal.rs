@@ -4,8 +4,7 @@ use std::{borrow::Cow, fmt::Write};
 
 use anstyle::{AnsiColor, Style};
 use comfy_table::{
-    Attribute, Cell, CellAlignment, Color, ColumnConstraint, ContentArrangement, Row, Width,
-    presets,
+    Attribute, Cell, CellAlignment, Color, ColumnConstraint, ContentArrangement, Width, presets,
 };
 use unicode_width::UnicodeWidthStr;
 
@@ -23,7 +22,7 @@ pub(super) fn is_dangerous(c: char) -> bool {
 /// `text` with every dangerous character spelled out, but for those in `kept`.
 pub fn printable<'a>(text: &'a str, kept: &[char]) -> Cow<'a, str> {
     let escapes = |c: char| is_dangerous(c) && !kept.contains(&c);
-    if !text.contains(escapes) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(escapes) {
         return text.into();
     }
     let spell = |c: char| if escapes(c) { c.escape_default().to_string() } else { c.to_string() };
@@ -102,12 +101,26 @@ impl Screen {
             |column: &usize| table.columns[*column].1 == Fit::Below && !shown.contains(column);
         let below: Vec<_> = (0..table.columns.len()).filter(is_below).collect();
 
+        let side_by_side: usize =
+            shown.iter().map(|&column| width_of(table, column) + GUTTER).sum();
+        if !below.is_empty() && side_by_side > room + GUTTER {
+            // Alignment is worth less than a name that would have to be cut for it.
+            for row in &table.rows {
+                let spans = shown
+                    .iter()
+                    .map(|&column| row[column].clone())
+                    .filter(|span| !span.text.is_empty());
+                self.paragraph(indent, &spans.collect::<Vec<_>>());
+                self.lines_below(indent, row, &below);
+            }
+            return;
+        }
+
         let mut grid = comfy_table::Table::new();
         grid.load_style(presets::NOTHING)
             .set_content_arrangement(ContentArrangement::Dynamic)
             .force_no_tty();
-        grid.set_width(u16::try_from(room + GUTTER).unwrap_or(u16::MAX))
-            .set_truncation_indicator("…");
+        grid.set_width(u16::try_from(room + GUTTER).unwrap_or(u16::MAX));
         if self.colour {
             grid.enforce_styling().style_text_only();
         }
@@ -115,11 +128,7 @@ impl Screen {
         let header = Some(&titles)
             .filter(|titles| headers && titles.iter().any(|title| !title.text.is_empty()));
         for spans in header.into_iter().chain(&table.rows) {
-            let mut row = Row::from(shown.iter().map(|&column| cell(&spans[column])));
-            if !below.is_empty() {
-                row.max_height(1);
-            }
-            grid.add_row(row);
+            grid.add_row(shown.iter().map(|&column| cell(&spans[column])));
         }
         for (column, &index) in grid.column_iter_mut().zip(&shown) {
             column.set_padding((0, GUTTER as u16));
@@ -137,11 +146,14 @@ impl Screen {
         for line in grid.lines() {
             self.line(indent, &line);
             if let Some(Some(row)) = rows.next() {
-                let spans =
-                    below.iter().map(|&column| &row[column]).filter(|span| !span.text.is_empty());
-                spans.for_each(|span| self.paragraph(indent + GUTTER, std::slice::from_ref(span)));
+                self.lines_below(indent, row, &below);
             }
         }
+    }
+
+    fn lines_below(&mut self, indent: usize, row: &[Span], columns: &[usize]) {
+        let spans = columns.iter().map(|&column| &row[column]).filter(|span| !span.text.is_empty());
+        spans.for_each(|span| self.paragraph(indent + GUTTER, std::slice::from_ref(span)));
     }
 }
 

@@ -119,6 +119,7 @@ pub fn percent(fraction: f64) -> String {
 
 pub fn millis(millis: f64) -> String {
     match millis {
+        _ if millis > 0.0 && millis < 0.05 => "<0.1 ms".into(),
         ..9.95 => format!("{} ms", (millis * 10.0).round() / 10.0),
         ..999.5 => format!("{} ms", millis.round()),
         ..59_950.0 => format!("{} s", (millis / 100.0).round() / 10.0),

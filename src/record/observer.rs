@@ -190,7 +190,7 @@ fn says_it_failed(call: &mut Call, result: Json) {
     if let Some(answer) =
         answers.into_iter().find(|answer| answer.object().get("success").is_false())
     {
-        Failure::new(answer, Json::default(), Json::default()).apply(call);
+        Failure::new(&answer.object(), Json::default(), Json::default()).apply(call);
         call.kind.get_or_insert(kind::TOOL_ERROR.into());
     }
 }

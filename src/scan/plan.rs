@@ -4,7 +4,6 @@ use std::fmt::Write;
 
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
-use rayon::prelude::*;
 
 use super::{
     Scope,
@@ -12,7 +11,7 @@ use super::{
 };
 use crate::{
     formats::{Company, Format},
-    input::{self, Encoding, Found, rotation_stem},
+    input::{self, Encoding, Found, map_all, rotation_stem},
     model::{Map, Needs, SourceReport},
 };
 
@@ -26,15 +25,6 @@ pub struct Plan {
     /// A path that the user named could not be read.
     pub incomplete: bool,
     pub skipped_old: bool,
-}
-
-/// Maps in parallel only when that is worth starting threads for.
-fn map_all<T: Send, U: Send>(items: Vec<T>, map: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
-    if items.len() > 16 {
-        items.into_par_iter().map(map).collect()
-    } else {
-        items.into_iter().map(map).collect()
-    }
 }
 
 impl Plan {
@@ -161,6 +151,9 @@ fn copies(probes: &[Probe]) -> Vec<Option<String>> {
 
 /// A log whose every record is also in another.
 fn twins(probes: &[Probe]) -> Vec<Option<String>> {
+    if probes.iter().all(|probe| probe.source.format.part_of.is_none()) {
+        return Vec::new();
+    }
     let marks = |probe: &'_ Probe, format: &'static str| {
         probe.detected.twin_marks.clone().into_iter().map(move |mark| (format, mark))
     };

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     analysis::{activity::by_day_and_resource, calls::Which},
@@ -57,8 +57,9 @@ pub fn route(service: &Service, path: &str, pairs: Vec<(String, String)>, token:
         Ok(query) => query,
         Err(error) => return Reply::refusal(400, &service.explain(&error.into())),
     };
-    let live = Live { token, query: &query, shows_values: service.scope.values || query.values };
-    answer(service, path, live).unwrap_or_else(|error| {
+    let live =
+        Live { token, query: &json!(query), shows_values: service.scope.values || query.values };
+    answer(service, path, &query, live).unwrap_or_else(|error| {
         let (status, why) =
             (if error.is::<BadQuery>() { 400 } else { 500 }, service.explain(&error));
         match html::refusal(&why, live).ok().filter(|_| matches!(path, "/" | "/activity")) {
@@ -68,9 +69,9 @@ pub fn route(service: &Service, path: &str, pairs: Vec<(String, String)>, token:
     })
 }
 
-fn answer(service: &Service, path: &str, live: Live) -> Result<Reply> {
+fn answer(service: &Service, path: &str, query: &Query, live: Live) -> Result<Reply> {
     let Service { redactor, look, thresholds, .. } = service;
-    let (now, query) = (Time::from(SystemTime::now()), live.query);
+    let now = Time::from(SystemTime::now());
     let scope = service.scope(query, now)?;
     let json = |question, query: &Query| {
         let mut body = Vec::new();

@@ -9,7 +9,8 @@ use std::{
 use anyhow::{Result, anyhow, bail};
 
 use crate::{
-    ask::{self, Answer},
+    analysis::answer::Answer,
+    ask,
     cli::{
         FAILED, Usage,
         args::{Export, Target},
@@ -120,7 +121,7 @@ fn in_batches(
     std::thread::scope(|threads| {
         let reader = threads.spawn(read);
         batches.into_iter().try_for_each(|batch| write(&setup.redactor.apply(batch)))?;
-        let mut answer = Answer::new((), reader.join().map_err(|_| anyhow!("reading stopped"))??);
+        let mut answer = ask::answer((), reader.join().map_err(|_| anyhow!("reading stopped"))??);
         answer.notes = answer.notes.into_iter().map(|note| setup.redactor.sentence(note)).collect();
         Ok(answer)
     })

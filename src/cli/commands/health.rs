@@ -3,8 +3,11 @@
 use anyhow::Result;
 
 use crate::{
-    analysis::health::{Health, Status},
-    ask::{self, Answer},
+    analysis::{
+        answer::Answer,
+        health::{Health, Status},
+    },
+    ask,
     cli::{
         Usage,
         args::{self, Alerts},

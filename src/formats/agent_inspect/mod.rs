@@ -34,7 +34,7 @@ struct Draft {
 
 struct Half {
     part: Part,
-    step: Step,
+    step: Box<Step>,
     time: Option<Time>,
     arguments: Option<String>,
 }
@@ -58,7 +58,7 @@ impl Draft {
         Self { run, row_id: None, halves: Table::default() }
     }
 
-    fn add_run_row(&mut self, part: Part, row: Step, time: Option<Time>) {
+    fn add_run_row(&mut self, part: Part, row: Box<Step>, time: Option<Time>) {
         let run = &mut self.run;
         if part != Part::End && run.name.is_none() {
             (run.name, run.start, self.row_id) = (Some(row.name), row.start, Some(row.id));
@@ -80,17 +80,12 @@ impl Draft {
             _ => return,
         };
         // In a converted trace the end row has neither the name nor the type.
-        let (first, last) = (start.step, end.step);
-        let step = Step {
-            status: last.status,
-            duration: last.duration.or(Millis::between(first.start, end.time)),
-            error: last.error,
-            parent: first.parent.or(last.parent),
-            model: first.model.or(last.model),
-            tokens: last.tokens.or(first.tokens),
-            line: last.line,
-            ..first
-        };
+        let (mut step, last) = (start.step, end.step);
+        (step.status, step.error, step.line) = (last.status, last.error, last.line);
+        step.duration = last.duration.or(Millis::between(step.start, end.time));
+        step.parent = step.parent.take().or(last.parent);
+        step.model = step.model.take().or(last.model);
+        step.tokens = last.tokens.or(step.tokens);
         self.add_step(
             Half { part: Part::End, step, time: end.time, arguments: start.arguments },
             out,
@@ -126,7 +121,7 @@ impl Draft {
             out.call(call);
         }
         if out.source.needs.runs {
-            self.run.steps.push(step);
+            self.run.steps.push(*step);
         }
     }
 
@@ -157,48 +152,48 @@ impl Draft {
 
 impl Reader for Traces {
     type Event<'a> = Row<'a>;
-    type Stream = Table<Draft>;
+    type Stream = Table<Box<Draft>>;
 
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Row<'a>, Skip> {
         Row::new(&object(line)?, source).ok_or(Skip::Ignored)
     }
 
-    fn accept(&mut self, drafts: &mut Table<Draft>, row: Row, out: &mut Out) -> Result<(), Skip> {
-        let id: Name = row.run.text().ok_or(Skip::Ignored)?;
-        let draft = drafts.entry(id.clone()).or_insert_with(|| Draft::new(id.clone(), out));
+    fn accept(&mut self, drafts: &mut Self::Stream, row: Row, out: &mut Out) -> Result<(), Skip> {
+        let id = row.run.name().ok_or(Skip::Ignored)?;
+        // Rows in a row mostly belong to one run.
+        let index = match drafts.last() {
+            Some((last, _)) if *last == id => drafts.len() - 1,
+            _ => drafts
+                .get_index_of(&id)
+                .unwrap_or_else(|| drafts.insert_full(id.clone(), Box::new(Draft::new(id, out))).0),
+        };
+        let draft = &mut drafts[index];
         draft.run.events += 1;
         if out.source.needs.runs && !draft.run.schemas.iter().any(|known| row.schema.is(known)) {
             draft.run.schemas.extend(row.schema.text());
         }
         out.saw(row.time);
         match row.subject {
-            Subject::Observation(observation) => draft.run.observations.push(observation),
-            Subject::Step(part, step) => {
+            Subject::Observation(observation) => draft.run.observations.push(*observation),
+            Subject::Step(part, mut step) => {
+                step.line = out.line;
                 let arguments = Some(row.arguments)
                     .filter(|_| out.source.needs.context_of(true))
                     .and_then(Json::text);
-                draft.add_step_row(
-                    Half {
-                        part,
-                        step: Step { line: out.location().line, ..step },
-                        time: row.time,
-                        arguments,
-                    },
-                    out,
-                );
+                draft.add_step_row(Half { part, step, time: row.time, arguments }, out);
             }
             Subject::Run(part, step) => {
                 draft.add_run_row(part, step, row.time);
                 // A file can hold any number of runs, and a count of calls needs none that is over.
                 if part == Part::End && draft.halves.is_empty() && !out.source.needs.runs {
-                    drafts.swap_remove(&id);
+                    drafts.swap_remove_index(index);
                 }
             }
         }
         Ok(())
     }
 
-    fn close(&mut self, drafts: Table<Draft>, out: &mut Out) {
+    fn close(&mut self, drafts: Self::Stream, out: &mut Out) {
         drafts.into_values().for_each(|draft| draft.finish(out));
     }
 }

@@ -15,9 +15,9 @@ pub enum Part {
 }
 
 pub enum Subject {
-    Run(Part, Step),
-    Step(Part, Step),
-    Observation(Observation),
+    Run(Part, Box<Step>),
+    Step(Part, Box<Step>),
+    Observation(Box<Observation>),
 }
 
 pub struct Row<'a> {
@@ -31,53 +31,34 @@ pub struct Row<'a> {
 
 impl<'a> Row<'a> {
     pub fn new(line: &Object<'a>, source: &Source) -> Option<Self> {
-        let [
-            schema,
-            run,
-            event,
-            row_kind,
-            timestamp,
-            attributes,
-            name,
-            parent,
-            status,
-            duration,
-            error,
-        ] = line.pick([
-            "schemaVersion",
-            "runId",
-            "event",
-            "kind",
-            "timestamp",
-            "attributes",
-            "name",
-            "parentId",
-            "status",
-            "durationMs",
-            "error",
-        ]);
+        #[rustfmt::skip]
+let [
+    schema, run, event, row_kind, timestamp, attributes, name, parent, status, duration, error,
+    started, old_started, ended, step_id, step_type, old_type, metadata,
+] = line.pick([
+    "schemaVersion", "runId", "event", "kind", "timestamp", "attributes", "name", "parentId", "status", "durationMs", "error",
+    "startedAt", "startTime", "endedAt", "stepId", "stepType", "type", "metadata",
+]);
+        run.exists().then_some(())?;
         // What 0.1 has at the top level, later schemas have under `attributes`.
         let attributes = attributes.object();
         let inner = if event.exists() { line } else { &attributes };
-        let [legacy, step_id, step_type, old_type, metadata] =
-            inner.pick(["legacyEvent", "stepId", "stepType", "type", "metadata"]);
+        let [event, step_id, step_type, old_type, metadata] = if event.exists() {
+            [event, step_id, step_type, old_type, metadata]
+        } else {
+            attributes.pick(["legacyEvent", "stepId", "stepType", "type", "metadata"])
+        };
         let time = source.time(timestamp);
         let id = || step_id.text().or_else(|| line.get("eventId").text()).unwrap_or_default();
-        let mut row = Self {
-            run,
-            schema,
-            time,
-            subject: Subject::Run(Part::Whole, Step::default()),
-            arguments: Json::default(),
-        };
-        run.exists().then_some(())?;
+        let row = |subject, arguments| Some(Self { run, schema, time, subject, arguments });
 
+        let is_running = status.is("running");
         let status = match status.keyword() {
             b"success" | b"ok" => Status::Ok,
             b"error" | b"failed" => Status::Failed,
             _ => Status::Unfinished,
         };
-        let (is_run, part) = match (event.or(legacy).keyword(), row_kind.keyword()) {
+        let (is_run, part) = match (event.keyword(), row_kind.keyword()) {
             (b"outcome_observed", _) | (_, b"OUTCOME") => {
                 let [outcome_id, verdict, expectation, actual, observed] = inner.pick([
                     "outcomeId",
@@ -86,7 +67,7 @@ impl<'a> Row<'a> {
                     "actual",
                     "observedAt",
                 ]);
-                row.subject = Subject::Observation(Observation {
+                let observation = Box::new(Observation {
                     id: outcome_id.text().unwrap_or_else(id),
                     parent: parent.text(),
                     name: name.text().unwrap_or_default(),
@@ -99,52 +80,47 @@ impl<'a> Row<'a> {
                     expectation: expectation.text(),
                     actual: actual.text(),
                 });
-                return Some(row);
+                return row(Subject::Observation(observation), Json::default());
             }
             (b"run_started", _) => (true, Part::Start),
             (b"run_completed", _) => (true, Part::End),
             (b"step_started", _) => (false, Part::Start),
             (b"step_completed", _) => (false, Part::End),
             (_, b"") => return None,
-            (_, kind) => (
-                kind == b"RUN",
-                if line.get("status").is("running") { Part::Start } else { Part::Whole },
-            ),
+            (_, kind) => (kind == b"RUN", if is_running { Part::Start } else { Part::Whole }),
         };
-        let mut step = Step {
-            id: id(),
+        let mut step = Box::new(Step {
+            id: if is_run && !source.needs.runs { Name::default() } else { id() },
             parent: parent.text(),
-            name: name.text().unwrap_or_default(),
+            name: name.name().unwrap_or_default(),
             status,
-            duration: duration.number().and_then(Millis::new),
-            error: error.get("message").or(error).text(),
+            duration: duration.float().and_then(Millis::new),
+            error: error.is_set().then(|| error.get("message").or(error).text()).flatten(),
             ..Step::default()
-        };
-        let metadata = metadata.object();
+        });
+        let mut arguments = Json::default();
         if part != Part::End {
-            let [started, old_started, ended] = line.pick(["startedAt", "startTime", "endedAt"]);
             step.start = source.time(started.or(old_started)).or(time);
             step.duration =
                 step.duration.or_else(|| Millis::between(step.start, source.time(ended)));
         }
-        step.category = step_type.or(old_type).text().unwrap_or_else(|| category(row_kind).into());
+        step.category = step_type.or(old_type).name().unwrap_or_else(|| category(row_kind).into());
         if step.category == "tool" {
             let keys = ["toolName", "tool", "mcpServerName", "argumentSummary"];
-            let (own, nested) = (attributes.pick(keys), metadata.pick(keys));
+            let (own, nested) = (attributes.pick(keys), metadata.object().pick(keys));
             step.tool = own[0]
                 .or(own[1])
                 .or(nested[0])
                 .or(nested[1])
-                .text()
+                .name()
                 .or_else(|| tool_in_name(&step.name));
-            (step.server, row.arguments) = (own[2].or(nested[2]).text(), own[3].or(nested[3]));
+            (step.server, arguments) = (own[2].or(nested[2]).name(), own[3].or(nested[3]));
         }
         if source.needs.runs {
             step.model = attributes.get("model").or(metadata.get("model")).text();
             step.tokens = tokens(line.get("tokenUsage").or(metadata.get("tokens")));
         }
-        row.subject = if is_run { Subject::Run(part, step) } else { Subject::Step(part, step) };
-        Some(row)
+        row(if is_run { Subject::Run(part, step) } else { Subject::Step(part, step) }, arguments)
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Logged, fail};
 use crate::{
     formats::{
         Sample,
-        reader::{Out, Skip, Source, object},
+        reader::{Out, Skip, Source, fields},
         rpc::{Connection, Moment, is_json_complaint},
     },
     input::Line,
@@ -32,18 +32,20 @@ pub struct Entry<'a> {
     text: Cow<'a, str>,
 }
 
+#[inline(always)]
 pub fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Entry<'a>, Skip> {
     let [debug, error, timestamp, session] =
-        object(line)?.pick(["debug", "error", "timestamp", "sessionId"]);
+        fields(line, ["debug", "error", "timestamp", "sessionId"])?;
     let text = debug.or(error).str().ok_or(Skip::Ignored)?;
     Ok(Entry { time: source.time(timestamp), session, is_error: !debug.is_set(), text })
 }
 
 pub struct Log {
     connection: Connection,
-    open: Vec<Call>,
+    #[expect(clippy::vec_box, reason = "a call is moved several times, and is large")]
+    open: Vec<Box<Call>>,
     /// Held back, since a retry reopens it and a second ending is no second call.
-    ended: Option<Call>,
+    ended: Option<Box<Call>>,
     retrying: Option<Name>,
     /// Version 1.0 logs a failure as nothing but an error record. Later ones repeat it properly.
     bare_error: Option<(Text, Moment)>,
@@ -98,10 +100,8 @@ impl Log {
 
     fn calling(&mut self, tool: &str, at: &Moment, out: &mut Out) {
         self.connection.connect(at);
-        let mut call = Call {
-            tool: Some(tool.into()),
-            ..Call::new(Outcome::Unanswered, at.time, at.location.clone())
-        };
+        let mut call = Box::new(Call::new(Outcome::Unanswered, at.time, at.location.clone()));
+        call.tool = Some(tool.into());
         if self.retrying.take().is_some_and(|retried| retried == tool) {
             let failed = self.ended.take_if(|ended| ended.failed() && ended.tool == call.tool);
             let open = || {
@@ -128,18 +128,18 @@ impl Log {
         }
         let (tool, rest) = text
             .strip_prefix("Tool '")
-            .and_then(|rest| rest.split_once("' "))
+            .and_then(|rest| rest.split_once('\''))
             .ok_or(Skip::Ignored)?;
         let (took, failure) = match rest
-            .strip_prefix("failed after ")
+            .strip_prefix(" failed after ")
             .and_then(|rest| rest.split_once(": "))
         {
             Some((took, message)) => (took, Some(message)),
-            None => (rest.strip_prefix("completed successfully in ").ok_or(Skip::Ignored)?, None),
+            None => (rest.strip_prefix(" completed successfully in ").ok_or(Skip::Ignored)?, None),
         };
         (self.logs_failures, self.bare_error) = (true, None);
         let stated = match took.strip_suffix("ms") {
-            Some(millis) => millis.parse().ok().and_then(Millis::new),
+            Some(millis) => Json::new(millis.as_bytes()).float().and_then(Millis::new),
             None => humantime::parse_duration(took).ok().map(Millis),
         };
         let call = self.end(Some(tool), stated, at).ok_or(Skip::Ignored)?;
@@ -174,10 +174,10 @@ impl Log {
             {
                 return None;
             }
-            None => Call {
+            None => Box::new(Call {
                 tool: tool.map(Name::from),
                 ..Call::new(Outcome::Unknown, None, at.location.clone())
-            },
+            }),
         };
         call.end(at.time, at.location.clone());
         self.release_ended();
@@ -251,12 +251,12 @@ impl Log {
 
     fn release_ended(&mut self) {
         if let Some(call) = self.ended.take() {
-            self.connection.call(call);
+            self.connection.call(*call);
         }
     }
 
     fn close_calls(&mut self) {
-        self.open.drain(..).for_each(|call| self.connection.call(call));
+        self.open.drain(..).for_each(|call| self.connection.call(*call));
     }
 
     pub fn pause(&mut self, out: &mut Out) {

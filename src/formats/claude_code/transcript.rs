@@ -7,10 +7,10 @@ use super::{Logged, fail};
 use crate::{
     formats::{
         Sample,
-        reader::{Out, Skip, Source, holds, object_if, set_arguments},
+        reader::{Out, Skip, Source, object_if, set_arguments},
         rpc::content_text,
     },
-    input::Line,
+    input::{Line, holds},
     json::Json,
     model::{Call, Fault, FaultKind, Millis, Name, Outcome, Record, Set, Time, fingerprint},
 };
@@ -62,7 +62,7 @@ pub fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Row<'a>, Skip> {
         let [data_type, status, elapsed] = data.object().pick(["type", "status", "elapsedTimeMs"]);
         if data_type.is("mcp_progress") && matches!(status.keyword(), b"completed" | b"failed") {
             let ids = [use_id, parent_use_id].into_iter().filter(|id| id.is_set());
-            blocks.extend(ids.map(|id| (id, Block::Took(elapsed.number().and_then(Millis::new)))));
+            blocks.extend(ids.map(|id| (id, Block::Took(elapsed.float().and_then(Millis::new)))));
         }
     }
     for block in message.get("content").items() {

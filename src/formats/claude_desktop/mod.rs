@@ -12,11 +12,11 @@ use indexmap::IndexMap;
 
 use super::{
     Company, Format, Sample,
-    reader::{Out, Reader, Skip, Source, holds},
+    reader::{Out, Reader, Skip, Source},
     rpc::{Connection, Moment, Side},
 };
 use crate::{
-    input::Line,
+    input::{Line, holds},
     model::{BlindSpot, Map, Name, Record, Time},
 };
 use lines::{Headed, Said};

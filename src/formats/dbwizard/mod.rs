@@ -6,13 +6,13 @@ use bstr::ByteSlice;
 
 use super::{
     Company, Format, Sample,
-    reader::{Out, Reader, Skip, Source, holds, object, set_arguments},
+    reader::{Out, Reader, Skip, Source, object, set_arguments},
 };
 use crate::{
-    input::Line,
+    input::{Line, holds},
     json::{Json, Object},
     model::{
-        BlindSpot, Call, Diagnostic, Map, Millis, Name, Outcome, Record, Set, Stamp, Time,
+        BlindSpot, Call, Diagnostic, Map, Millis, Name, Needs, Outcome, Record, Set, Stamp, Time,
         fingerprint,
     },
 };
@@ -60,7 +60,7 @@ fn marked(line: &[u8]) -> Option<(&[u8], &[u8])> {
 
 struct Logged<'a> {
     stamp: Option<Stamp>,
-    id: Json<'a>,
+    id: Option<u64>,
     tool: Json<'a>,
     outcome: Json<'a>,
     millis: Json<'a>,
@@ -70,6 +70,7 @@ struct Logged<'a> {
 }
 
 impl<'a> Logged<'a> {
+    #[inline(always)]
     fn new(record: &Object<'a>, stamp: Option<Stamp>) -> Result<Self, Skip> {
         let [id, millis_since_1970, tool, outcome, millis, arguments, operation, user, config] =
             record.pick(["id", "ts", "tool", "outcome", "ms", "args", "op", "user", "config"]);
@@ -78,11 +79,14 @@ impl<'a> Logged<'a> {
         if !is_call || !tool.exists() || !outcome.exists() {
             return Err(Skip::Ignored);
         }
-        let stamp =
-            millis_since_1970.number().and_then(Time::from_millis).map(Stamp::from).or(stamp);
+        let stamp = millis_since_1970
+            .float()
+            .and_then(|millis| Time::from_millis(millis as i64))
+            .map(Stamp::from)
+            .or(stamp);
         Ok(Self {
             stamp,
-            id,
+            id: id.is_set().then(|| fingerprint(id.raw())),
             tool,
             outcome,
             millis,
@@ -96,27 +100,30 @@ impl<'a> Logged<'a> {
         fingerprint((self.tool.str(), self.outcome.raw(), self.millis.raw()))
     }
 
-    fn to_call(&self, time: Option<Time>, tag: &[u8], out: &Out) -> Call {
-        let outcome = if matches!(self.outcome.keyword(), b"ok" | b"not-found") {
+    fn outcome(&self) -> Outcome {
+        if matches!(self.outcome.keyword(), b"ok" | b"not-found") {
             Outcome::Ok
         } else {
             Outcome::Failed
-        };
-        let [user, config] = self.proxy.unwrap_or_default();
-        let mut call = Call::new(outcome, time, out.location());
-        call.server = Some(config.text().unwrap_or_else(|| server_name(tag)));
-        call.tool = self.tool.text();
-        call.kind = Some(self.outcome).filter(|outcome| !outcome.is("ok")).and_then(Json::text);
-        call.duration = self.millis.number().and_then(Millis::new);
-        if out.source.needs.context_of(call.failed()) {
-            call.agent = user.text();
-            call.argument_names = Some(self.arguments.items().filter_map(Json::text).collect());
-            set_arguments(&mut call, self.arguments, out.source.needs);
         }
-        call
+    }
+
+    #[inline(always)]
+    fn describe(&self, call: &mut Call, tag: &[u8], needs: Needs) {
+        let [user, config] = self.proxy.unwrap_or_default();
+        call.server = Some(config.name().unwrap_or_else(|| server_name(tag)));
+        call.tool = self.tool.name();
+        call.kind = if self.outcome.is("ok") { None } else { self.outcome.name() };
+        call.duration = self.millis.float().and_then(Millis::new);
+        if needs.context_of(call.failed()) {
+            call.agent = user.name();
+            call.argument_names = Some(self.arguments.items().filter_map(Json::name).collect());
+            set_arguments(call, self.arguments, needs);
+        }
     }
 }
 
+#[inline(always)]
 fn server_name(tag: &[u8]) -> Name {
     if tag.is_empty() { Name::const_new("dbwizard") } else { Name::from_utf8_lossy(tag) }
 }
@@ -131,8 +138,9 @@ enum Event<'a> {
 #[derive(Default)]
 struct DbWizard {
     has_logs: bool,
-    /// The trail is delivered at least once.
-    ids: Set<u64>,
+    /// The trail is delivered at least once. Ids are kept by the hour of their record, so that
+    /// those being looked up are in cache.
+    ids: Map<Option<i64>, Set<u64>>,
     /// The times of audited calls, in order, each with the last source that was found to hold it.
     audited: Map<u64, Vec<(Time, usize)>>,
     /// How far the log's clock was from the trail's when they last agreed.
@@ -177,6 +185,7 @@ impl DbWizard {
         found.is_some()
     }
 
+    #[inline(always)]
     fn call(
         &mut self,
         logged: &Logged,
@@ -189,7 +198,8 @@ impl DbWizard {
         out.saw(time);
         let (is_trail, live, source) =
             (out.source.format.is(&AUDIT), out.source.needs.live, out.source.origin.index);
-        if logged.id.is_set() && !self.ids.insert(fingerprint(logged.id.raw())) {
+        let hour = logged.stamp.map(|stamp| stamp.wall.seconds() / 3600);
+        if logged.id.is_some_and(|id| !self.ids.entry(hour).or_default().insert(id)) {
             return Err(Skip::Ignored);
         }
         // Trails are read first, except while both are being written.
@@ -203,14 +213,17 @@ impl DbWizard {
         if let Some(time) = time.filter(|_| live || is_trail && self.has_logs) {
             self.remember(logged, time, source);
         }
-        let call = logged.to_call(time, tag, out);
         self.has_server_records |= logged.proxy.is_none();
-        if self.has_server_records || out.source.needs.live {
-            self.refusals.drain(..).for_each(|refusal| out.call(refusal));
-            out.call(call);
+        let needs = out.source.needs;
+        let call = if self.has_server_records || live {
+            while let Some(refusal) = self.refusals.pop() {
+                out.call(refusal);
+            }
+            out.new_call(logged.outcome(), time)
         } else {
-            self.refusals.push(call);
-        }
+            self.refusals.push_mut(Call::new(logged.outcome(), time, out.location()))
+        };
+        logged.describe(call, tag, needs);
         Ok(())
     }
 }
@@ -225,6 +238,7 @@ impl Reader for DbWizard {
         Self { has_logs: formats.iter().any(|format| format.is(&LOG)), ..Self::default() }
     }
 
+    #[inline(always)]
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Self::Event<'a>, Skip> {
         if source.format.is(&AUDIT) {
             return Ok((b"", Event::Call(Logged::new(&object(line)?, None)?)));
@@ -253,6 +267,7 @@ impl Reader for DbWizard {
         Ok((tag, event))
     }
 
+    #[inline(always)]
     fn accept(
         &mut self,
         headers: &mut Self::Stream,

@@ -1,5 +1,7 @@
 //! Finds the time in whatever a Java logger put before a record.
 
+use std::cell::RefCell;
+
 use bstr::ByteSlice;
 use chrono::NaiveDate;
 
@@ -7,23 +9,35 @@ use crate::model::Stamp;
 
 /// `Sep 14, 2026 11:52:19 AM class method`, the line that java.util.logging puts above each record.
 pub fn header_line(line: &[u8]) -> Option<Stamp> {
-    let mut words = line.split(|&byte| byte == b' ');
-    let month = words.next()?;
-    let day = number(words.next()?.strip_suffix(b",")?)?;
-    let (year, clock) = (number(words.next()?)?, words.next()?);
+    thread_local! {
+        /// The last date read, as it was written: lines in a row share it.
+        static LAST: RefCell<Option<(Vec<u8>, NaiveDate)>> = const { RefCell::new(None) };
+    }
+    let (date, rest) = LAST.with_borrow_mut(|last| {
+        if last.as_ref().is_none_or(|(written, _)| !line.starts_with(written)) {
+            let (date, rest) = date(line)?;
+            *last = Some((line[..line.len() - rest.len()].into(), date));
+        }
+        last.as_ref().map(|(written, date)| (*date, &line[written.len()..]))
+    })?;
+    let (hour, rest) = number(rest, b":")?;
+    let (minute, rest) = number(rest, b":")?;
     // Newer JDKs put a narrow no-break space before AM and PM.
-    let (clock, half) =
-        clock.split_once_str("\u{202f}").or_else(|| Some((clock, words.next()?)))?;
-    let [hour, minute, second] = numbers(clock, b':')?;
+    let (second, half) = number(rest, b" ").or_else(|| number(rest, "\u{202f}".as_bytes()))?;
     let hour = match half {
-        b"AM" | b"am" => hour % 12,
-        b"PM" | b"pm" => hour % 12 + 12,
+        [b'A' | b'a', b'M' | b'm', ..] => hour % 12,
+        [b'P' | b'p', b'M' | b'm', ..] => hour % 12 + 12,
         _ => return None,
     };
-    Stamp::zoneless(
-        NaiveDate::from_ymd_opt(year as i32, month_number(month)?, day)?
-            .and_hms_opt(hour, minute, second)?,
-    )
+    Stamp::zoneless(date.and_hms_opt(hour, minute, second)?)
+}
+
+/// `Sep 14, 2026 `, and what follows it.
+fn date(line: &[u8]) -> Option<(NaiveDate, &[u8])> {
+    let (month, rest) = line.split_at(line.find_byte(b' ')?);
+    let (day, rest) = number(&rest[1..], b", ")?;
+    let (year, rest) = number(rest, b" ")?;
+    Some((NaiveDate::from_ymd_opt(year as i32, month_number(month)?, day)?, rest))
 }
 
 /// Whether a line is such a header, even in a locale whose date is not understood.
@@ -60,17 +74,16 @@ pub fn in_prefix(prefix: &[u8]) -> Option<Stamp> {
 
 /// `2026/09/14 07:52:19.10 EDT:Information:`. The milliseconds are not padded: `.10` is 10 ms.
 fn console(prefix: &[u8]) -> Option<Stamp> {
-    let mut words = prefix.splitn(3, |&byte| byte == b' ');
-    let [year, month, day] = numbers(words.next()?, b'/')?;
-    let (clock, millis) = words.next()?.split_once_str(".")?;
-    let [hour, minute, second] = numbers(clock, b':')?;
-    let wall = NaiveDate::from_ymd_opt(year as i32, month, day)?.and_hms_milli_opt(
-        hour,
-        minute,
-        second,
-        number(millis)?,
-    )?;
-    Some(Stamp { offset: words.next().and_then(zone_offset), ..Stamp::zoneless(wall)? })
+    let (year, rest) = number(prefix, b"/")?;
+    let (month, rest) = number(rest, b"/")?;
+    let (day, rest) = number(rest, b" ")?;
+    let (hour, rest) = number(rest, b":")?;
+    let (minute, rest) = number(rest, b":")?;
+    let (second, rest) = number(rest, b".")?;
+    let (millis, zone) = number(rest, b" ")?;
+    let wall = NaiveDate::from_ymd_opt(year as i32, month, day)?
+        .and_hms_milli_opt(hour, minute, second, millis)?;
+    Some(Stamp { offset: zone_offset(zone), ..Stamp::zoneless(wall)? })
 }
 
 /// Abbreviations that mean different things in different countries, such as CST and IST, are left
@@ -102,11 +115,12 @@ fn zone_offset(zone: &[u8]) -> Option<i32> {
     Some(hours * 3600)
 }
 
-fn number(digits: &[u8]) -> Option<u32> {
-    digits.to_str().ok()?.parse().ok()
-}
-
-fn numbers(text: &[u8], separator: u8) -> Option<[u32; 3]> {
-    let mut parts = text.splitn(3, |&byte| byte == separator).map(number);
-    Some([parts.next()??, parts.next()??, parts.next()??])
+/// A number of up to four digits that `end` follows, and the text after that.
+#[inline(always)]
+fn number<'a>(text: &'a [u8], end: &[u8]) -> Option<(u32, &'a [u8])> {
+    let (digits, rest) =
+        text.split_at(text.iter().take(4).take_while(|byte| byte.is_ascii_digit()).count());
+    let value =
+        digits.iter().map(|digit| u32::from(digit - b'0')).reduce(|sum, digit| sum * 10 + digit);
+    value.zip(rest.strip_prefix(end))
 }

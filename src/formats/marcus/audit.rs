@@ -7,7 +7,7 @@ use super::{
 use crate::{
     formats::{
         Sample,
-        reader::{Skip, Source, object},
+        reader::{Skip, Source, fields},
     },
     input::Line,
     json::Json,
@@ -29,15 +29,10 @@ pub fn recognises(sample: &Sample) -> bool {
 }
 
 pub fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
-    let [event, timestamp, tool, client, returned, details, error] = object(line)?.pick([
-        "event_type",
-        "timestamp",
-        "tool_name",
-        "client_id",
-        "success",
-        "details",
-        "error",
-    ]);
+    let [event, timestamp, tool, client, returned, details, error] = fields(
+        line,
+        ["event_type", "timestamp", "tool_name", "client_id", "success", "details", "error"],
+    )?;
     let [result, reason, duration] = details.object().pick(["result", "reason", "duration_ms"]);
     let thrown = match event.keyword() {
         b"access_denied" => Some((kind::DENIED, reason)),
@@ -45,10 +40,11 @@ pub fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
         _ => return Err(Skip::Ignored),
     };
     let also_logged = thrown.is_none() && result.is_object();
-    let failure = (also_logged && !succeeded(result))
-        .then(|| Failure::new(result, Json::default(), Json::default()));
+    let result = result.object();
+    let failure = (also_logged && !succeeded(&result))
+        .then(|| Failure::new(&result, Json::default(), Json::default()));
     let call =
         Logged { time: source.time(timestamp), tool, data: details, failure, blind_spot: None };
-    let duration = duration.number().and_then(Millis::new);
+    let duration = duration.float().and_then(Millis::new);
     Ok(Event::Audited(Box::new(Audited { call, duration, client, thrown, also_logged })))
 }

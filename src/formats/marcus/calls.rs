@@ -41,7 +41,7 @@ impl Logged<'_> {
     #[inline(always)]
     fn describe(&self, call: &mut Call, needs: Needs, failed: bool) {
         call.server = Some(SERVER);
-        call.tool = self.tool.text();
+        call.tool = self.tool.name();
         call.blind_spot = self.blind_spot;
         if let Some(failure) = &self.failure {
             failure.apply(call);
@@ -55,7 +55,7 @@ impl Logged<'_> {
         let [arguments, response, result] =
             self.data.object().pick(["arguments", "response", "result"]);
         let [agent, task] = arguments.object().pick(["agent_id", "task_id"]);
-        (call.agent, call.resource) = (agent.text(), task.text());
+        (call.agent, call.resource) = (agent.name(), task.text());
         if self.tool.is(TASK_REQUEST) && !call.failed() {
             call.resource = response.or(result).get("task").get("id").text();
         }

@@ -1,5 +1,9 @@
 //! Lines of the conversation log, which is the main record of Marcus's calls.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::{
     DECISIONS,
     calls::{Event, Logged},
@@ -8,11 +12,11 @@ use super::{
 use crate::{
     formats::{
         Sample,
-        reader::{Skip, Source, object, object_if},
+        reader::{Skip, Source, may_skip, object},
     },
-    input::{Line, rotation_stem},
-    json::{Json, Object, is_balanced},
-    model::{BlindSpot, Text, Time, fingerprint},
+    input::{Line, holds, rotation_stem},
+    json::{Json, Object},
+    model::{BlindSpot, Stamp, Text, Time, fingerprint},
 };
 
 const GRIDLOCK: &str = "🚨 PROJECT GRIDLOCK DETECTED";
@@ -51,58 +55,84 @@ pub fn twin_marks(sample: &Sample) -> Vec<u64> {
     by_name.into_iter().chain(by_content).collect()
 }
 
-/// How Marcus itself begins a thought. A line in any other layout is simply parsed.
+/// How Marcus itself begins and ends a thought. A line in any other layout is simply parsed.
 const THOUGHT: &[u8] = br#"{"conversation_type": "internal_thinking", "thought": ""#;
+const THOUGHT_END: &[u8] = br#"", "event": "pm_thinking", "logger": "marcus", "level": "debug"}"#;
 
-/// Whether a line's two ends show that it is neither a call nor a gridlock, as three in four do.
+/// Compared in pieces this short, a constant needs no call to `memcmp`.
 #[inline(always)]
-fn is_chatter(line: &[u8]) -> bool {
-    match line.strip_prefix(THOUGHT) {
-        Some(thought) => {
-            thought.first().is_some_and(u8::is_ascii_alphabetic)
-                && !thought.starts_with(b"MCP tool ")
-        }
-        None => line.ends_with(br#", "level": "info"}"#),
-    }
+fn equals(text: &[u8], constant: &[u8]) -> bool {
+    let (text, constant) = (text.split_at(32), constant.split_at(32));
+    text.0 == constant.0 && text.1 == constant.1
 }
 
-/// The time, tool and context of a success in Marcus's own layout, from the line's two ends. What
-/// lies between them is only checked to be whole.
+/// Takes a stamp such as Marcus writes off the end of `text`.
 #[inline(always)]
-fn success(line: &[u8]) -> Option<(Time, Json<'_>, Json<'_>)> {
-    const STAMP: usize = "2026-01-01T00:00:00.000000Z".len();
-    const TOOL: &[u8] = br#"{"tool_name": "#;
-    let thought = line.strip_prefix(THOUGHT)?.strip_prefix(b"MCP tool '")?;
-    let rest = thought
-        .strip_suffix(br#"", "event": "pm_thinking", "logger": "marcus", "level": "debug"}"#)?;
-    let (rest, stamp) = rest.split_last_chunk::<STAMP>()?;
-    let (name, rest) = rest.split_at(memchr::memchr3(b'\'', b'"', b'\\', rest)?);
+fn split_stamp(text: &[u8]) -> Option<(&[u8], Time)> {
+    let (text, stamp) = text.split_last_chunk::<{ "2026-01-01T00:00:00.000000Z".len() }>()?;
+    Some((text, Stamp::split(stamp).filter(|(_, rest)| rest.is_empty())?.0.instant()?))
+}
+
+/// A success in Marcus's own layout, from the two ends of what follows `MCP tool '`. The payload
+/// between them is only searched for the start of another line, which would show that it was cut.
+#[inline(always)]
+fn success(text: &[u8]) -> Option<Logged<'_>> {
+    let (text, end) = text.split_last_chunk::<{ THOUGHT_END.len() }>()?;
+    let (text, time) = split_stamp(text).filter(|_| equals(end, THOUGHT_END))?;
+    let (name, text) = text.split_at(memchr::memchr3(b'\'', b'"', b'\\', text)?);
     let context =
-        rest.strip_prefix(br#"' succeeded", "context": "#)?.strip_suffix(br#", "timestamp": ""#)?;
-    let tool = Json::new(context.strip_prefix(TOOL)?.get(..name.len() + 2)?);
-    let is_whole = !name.is_empty() && tool.keyword() == name && is_balanced(context);
-    Some((Time::parse(stamp).filter(|_| is_whole)?, tool, Json::new(context)))
+        text.strip_prefix(br#"' succeeded", "context": "#)?.strip_suffix(br#", "timestamp": ""#)?;
+    let (tool, payload) =
+        context.strip_prefix(br#"{"tool_name": "#)?.split_at_checked(name.len() + 2)?;
+    let (tool, data) = (Json::new(tool), Json::new(context));
+    let is_whole =
+        !name.is_empty() && tool.keyword() == name && !holds!(payload, r#"{"conversation_type""#);
+    is_whole.then_some(Logged { time: Some(time), tool, data, failure: None, blind_spot: None })
 }
 
+/// A failure in Marcus's own layout. Knowing where its response ends spares walking that twice.
+#[inline(never)]
+fn failure(line: &[u8]) -> Option<Logged<'_>> {
+    const RESPONSE: &[u8] = br#", "response": "#;
+    static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(RESPONSE));
+    let (text, time) = split_stamp(line.strip_suffix(br#""}"#)?)?;
+    let text = text.strip_suffix(
+        br#"' returned failure", "logger": "marcus", "level": "warning", "timestamp": ""#,
+    )?;
+    let comma = FINDER.find(text)?;
+    let [tool, error, retry_reason] =
+        Object::start(&text[..=comma])?.pick(["tool_name", "error", "retry_reason"]);
+    let name = Some(tool.keyword()).filter(|name| !name.is_empty())?;
+    let response = text[comma + RESPONSE.len()..]
+        .strip_suffix(name)?
+        .strip_suffix(br#", "event": "MCP tool '"#)?;
+    let failure = Some(Failure::new(&Object::parse(response)?, error, retry_reason));
+    Some(Logged { time: Some(time), tool, data: Json::new(line), failure, blind_spot: None })
+}
+
+/// Three lines in four are neither a call nor a gridlock, which their two ends show.
 #[inline(always)]
 pub fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
-    if is_chatter(line.text) {
-        return Err(object_if(line, source, false).err().unwrap_or(Skip::Ignored));
-    }
-    match success(line.text).filter(|_| !source.format.is(&DECISIONS)) {
-        Some((time, tool, data)) => Ok(Event::Logged(Logged {
-            time: Some(time),
-            tool,
-            data,
-            failure: None,
-            blind_spot: None,
-        })),
-        None => parse_whole(line, source),
+    let (is_chatter, call) = match line.text.split_at_checked(THOUGHT.len()) {
+        Some((start, thought)) if equals(start, THOUGHT) => {
+            match thought.strip_prefix(b"MCP tool ") {
+                Some(rest) => (false, rest.strip_prefix(b"'").and_then(success)),
+                None => (thought.first().is_some_and(u8::is_ascii_alphabetic), None),
+            }
+        }
+        _ if line.text.ends_with(br#", "level": "info"}"#) => (true, None),
+        _ => (false, failure(line.text)),
+    };
+    match call {
+        _ if is_chatter && may_skip(line, source) => Err(Skip::Ignored),
+        Some(call) if !source.format.is(&DECISIONS) => Ok(Event::Logged(call)),
+        _ => parse_whole(line.text, source),
     }
 }
 
-fn parse_whole<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
-    let line = object(line)?;
+#[inline(never)]
+fn parse_whole<'a>(text: &'a [u8], source: &Source) -> Result<Event<'a>, Skip> {
+    let line = object(&Line { text, ..Line::default() })?;
     let [event, timestamp, thought, context, tool, message, level, error, retry_reason, response] =
         line.pick([
             "event",
@@ -139,7 +169,11 @@ fn parse_whole<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> 
     if level.is("info") || !announces(text, tool, "returned failure") {
         return Err(Skip::Ignored);
     }
-    Ok(Event::Logged(call(tool, line.json(), Some(Failure::new(response, error, retry_reason)))))
+    Ok(Event::Logged(call(
+        tool,
+        line.json(),
+        Some(Failure::new(&response.object(), error, retry_reason)),
+    )))
 }
 
 /// Whether `text` is exactly `MCP tool 'TOOL' VERDICT`. Agents' own words can quote that.
@@ -217,8 +251,8 @@ mod tests {
                 0 => json!({"conversation_type": "internal_thinking", "thought": format!("MCP tool '{tool}' succeeded"),
                     "context": {"tool_name": tool, "response": payload}, "timestamp": "2026-03-01T10:00:00.123456Z",
                     "event": "pm_thinking", "logger": "marcus", "level": "debug"}),
-                1 => json!({"tool_name": tool, "arguments": payload, "response": {"success": false},
-                    "event": format!("MCP tool '{tool}' returned failure"), "level": "warning"}),
+                1 => json!({"tool_name": tool, "arguments": payload, "response": {"success": false, "more": payload},
+                    "event": format!("MCP tool '{tool}' returned failure"), "logger": "marcus", "level": "warning", "timestamp": "2026-03-01T10:00:00.123456Z"}),
                 2 => json!({"conversation_type": "internal_thinking", "thought": format!("Saw MCP tool '{tool}' succeeded"),
                     "context": {"tool_name": tool, "more": payload}, "event": "pm_thinking", "level": "debug"}),
                 3 => json!({"message": payload.to_string(), "event": "worker_communication", "level": "info"}),

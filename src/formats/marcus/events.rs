@@ -3,9 +3,9 @@
 use crate::{
     formats::{
         Sample,
-        reader::{Out, Reader, Skip, Source, holds, object_if},
+        reader::{Out, Reader, Skip, Source, object_if},
     },
-    input::Line,
+    input::{Line, holds},
     json::Json,
     model::{AgentEvent, AgentNews, Record, Time},
 };

@@ -7,9 +7,9 @@ use crate::{
     formats::{
         Sample,
         python::{Dialect, Entries, Entry, Header, Level, LogLine},
-        reader::{Out, Reader, Skip, Source, holds},
+        reader::{Out, Reader, Skip, Source},
     },
-    input::Line,
+    input::{Line, holds},
     model::Record,
 };
 

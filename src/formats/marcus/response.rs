@@ -1,7 +1,7 @@
 //! Reads what a Marcus tool answered.
 
 use crate::{
-    json::Json,
+    json::{Json, Object},
     model::{Call, Name, Outcome, Text, kind},
 };
 
@@ -17,8 +17,8 @@ pub struct Failure<'a> {
 
 impl<'a> Failure<'a> {
     /// `error` and `retry_reason` are those logged beside the response, if any were.
-    pub fn new(response: Json<'a>, error: Json<'a>, retry_reason: Json<'a>) -> Self {
-        let [success, own_error, wait, own_reason, message, status] = response.object().pick([
+    pub fn new(response: &Object<'a>, error: Json<'a>, retry_reason: Json<'a>) -> Self {
+        let [success, own_error, wait, own_reason, message, status] = response.pick([
             "success",
             "error",
             "retry_after_seconds",
@@ -29,7 +29,7 @@ impl<'a> Failure<'a> {
         let kind = if wait.is_set() {
             Some(kind::RETRY_LATER)
         } else {
-            (response.is_object() && !success.exists() && !own_error.exists())
+            (response.json().is_object() && !success.exists() && !own_error.exists())
                 .then_some(kind::NO_VERDICT)
         };
         let says_something =
@@ -44,12 +44,14 @@ impl<'a> Failure<'a> {
         call.outcome = Outcome::Failed;
         call.kind = self.kind.map(Name::const_new);
         // Some tools give an object with a code, a message and much else.
-        call.error = self.message.get("message").or(self.message).text::<Text>();
+        let inner =
+            if self.message.is_object() { self.message.get("message") } else { Json::default() };
+        call.error = inner.or(self.message).text::<Text>();
     }
 }
 
 /// Marcus's verdict on a response: Python's idea of whether `success` is true.
-pub(super) fn succeeded(response: Json) -> bool {
+pub(super) fn succeeded(response: &Object) -> bool {
     !matches!(
         response.get("success").raw(),
         b"" | b"null" | b"false" | b"0" | b"0.0" | b"\"\"" | b"[]" | b"{}"

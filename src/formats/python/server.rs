@@ -80,9 +80,10 @@ impl Process {
             return;
         }
         // A one-line error from middleware only repeats the failure that it would stand beside.
-        let repeats = self.ended.is_some() && !entry.text.contains("Traceback (most");
-        if let Some(diagnostic) =
-            entry.diagnostic(server).filter(|_| out.source.needs.diagnostics && !repeats)
+        let repeats = || self.ended.is_some() && !entry.text.contains("Traceback (most");
+        if out.source.needs.diagnostics
+            && !repeats()
+            && let Some(diagnostic) = entry.diagnostic(server)
         {
             out.emit(diagnostic);
         }

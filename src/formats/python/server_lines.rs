@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::entries::TRACEBACK;
 use crate::{
-    formats::{Sample, reader::holds},
-    json::{Json, Object},
+    formats::Sample,
+    input::holds,
+    json::Json,
     model::{Millis, Time, kind},
 };
 
@@ -172,7 +173,10 @@ fn timed(text: &str) -> Option<(Option<Millis>, Option<&str>)> {
 }
 
 fn before_traceback(message: &str) -> &str {
-    let end = ["\nTraceback (most", "\n╭"].iter().filter_map(|start| message.find(start)).min();
+    let begins_one = |&at: &usize| {
+        ["\nTraceback (most", "\n╭"].iter().any(|start| message[at..].starts_with(start))
+    };
+    let end = memchr::memchr_iter(b'\n', message.as_bytes()).find(begins_one);
     message[..end.unwrap_or(message.len())].trim()
 }
 
@@ -202,15 +206,15 @@ pub fn cause(text: &str) -> &str {
 
 /// A line of the logging middleware, as `key=value` pairs or as JSON.
 fn middleware(text: &str) -> Option<Said<'_>> {
-    let json = Json::leading(text.as_bytes()).and_then(|json| Object::parse(json.raw()));
-    let field = |name: &str| match &json {
-        Some(json) => json.get(name).text::<Cow<str>>(),
-        None => pair(text, name),
+    const KEYS: [&str; 6] = ["event", "method", "timestamp", "duration_ms", "payload", "error"];
+    let [event, method, stamp, duration, payload, error] = match Json::leading(text.as_bytes()) {
+        Some(json) => json.object().pick(KEYS).map(Json::text::<Cow<str>>),
+        None => pairs(text, KEYS),
     };
-    let (event, method) = (field("event")?, field("method")?);
-    let began = field("timestamp").and_then(|stamp| Time::parse(stamp.as_bytes()));
+    let (event, method, payload) = (event?, method?, payload.unwrap_or_default());
+    let began = stamp.and_then(|stamp| Time::parse(stamp.as_bytes()));
     let ended = |failure| {
-        let duration = field("duration_ms").and_then(|number| Millis::new(number.parse().ok()?));
+        let duration = duration.and_then(|number| Millis::new(number.parse().ok()?));
         Some(Said::Ended(Ending {
             witness: Witness::Logging,
             tool: None,
@@ -220,16 +224,13 @@ fn middleware(text: &str) -> Option<Said<'_>> {
         }))
     };
     match (&*event, &*method) {
-        ("request_start", "tools/call") => {
-            Some(Said::Started { params: field("payload").unwrap_or_default(), began })
-        }
+        ("request_start", "tools/call") => Some(Said::Started { params: payload, began }),
         ("request_success", "tools/call") => ended(None),
         ("request_error", "tools/call") => {
-            ended(Some((kind::TOOL_ERROR, field("error").unwrap_or_default())))
+            ended(Some((kind::TOOL_ERROR, error.unwrap_or_default())))
         }
         ("request_start", _) => Some(Said::Serving(None)),
         ("notification_start", "notifications/cancelled") => {
-            let payload = field("payload").unwrap_or_default();
             let payload = Json::leading(payload.as_bytes()).unwrap_or_default();
             Some(Said::Cancelled { reason: payload.get("params").or(payload).get("reason").text() })
         }
@@ -238,18 +239,21 @@ fn middleware(text: &str) -> Option<Said<'_>> {
 }
 
 /// A payload or an error comes last and holds spaces, so other keys are sought only before it.
-fn pair<'a>(text: &'a str, name: &str) -> Option<Cow<'a, str>> {
-    let mut rest = text;
-    loop {
-        let (key, after) = rest.split_once('=')?;
-        let key = key.rsplit([' ', '\n']).next()?;
-        if matches!(key, "payload" | "error") {
-            return (key == name).then(|| before_traceback(after).into());
+fn pairs<'a, const N: usize>(mut text: &'a str, keys: [&str; N]) -> [Option<Cow<'a, str>>; N] {
+    let mut values = [const { None }; N];
+    while let Some(equals) = memchr::memchr(b'=', text.as_bytes()) {
+        let start =
+            memchr::memrchr2(b' ', b'\n', &text.as_bytes()[..equals]).map_or(0, |at| at + 1);
+        let (key, after) = (&text[start..equals], &text[equals + 1..]);
+        let value;
+        (value, text) = match key {
+            "payload" | "error" => (before_traceback(after), ""),
+            _ => after
+                .split_at(memchr::memchr2(b' ', b'\n', after.as_bytes()).unwrap_or(after.len())),
+        };
+        if let Some(index) = keys.iter().position(|wanted| *wanted == key) {
+            values[index].get_or_insert(value.into());
         }
-        let (value, next) = after.split_once([' ', '\n']).unwrap_or((after, ""));
-        if key == name {
-            return Some(value.into());
-        }
-        rest = next;
     }
+    values
 }

@@ -18,6 +18,9 @@ use crate::{
 /// Stray lines this close together are one incident.
 const BURST: Duration = Duration::from_secs(1);
 
+/// Standard output and error are two pipes, so what comes through one can overtake the other.
+const PIPE_LAG: Duration = Duration::from_millis(50);
+
 #[derive(Clone, Debug, Default)]
 pub struct Moment {
     pub time: Option<Time>,
@@ -70,8 +73,10 @@ pub struct Connection {
     noise: Option<Option<Time>>,
     /// Standard error since the server last answered.
     stderr: LastLines,
+    /// When it was last written to, if the log says so apart from the traffic.
+    stderr_time: Option<Time>,
     /// Standard error that has not been reported yet.
-    fresh: Option<(Diagnostic, LastLines)>,
+    fresh: Option<(Box<Diagnostic>, LastLines)>,
     /// The call that ended last, since what it wrote may be read just after its answer.
     last_call: Option<(Name, Time)>,
 }
@@ -95,7 +100,9 @@ impl Connection {
     /// Hands what has been settled to a reader's output.
     pub fn drain_into(&mut self, out: &mut Out) {
         out.has_room(self.waiting());
-        self.records.drain(..).for_each(|record| out.emit(record));
+        if !self.records.is_empty() {
+            out.emit_all(&mut self.records);
+        }
     }
 
     pub fn message(&mut self, from: Option<Side>, message: &Message, at: &Moment) {
@@ -145,10 +152,19 @@ impl Connection {
         }
     }
 
+    #[inline(always)]
     pub fn call(&mut self, mut call: Call) {
-        (call.server, call.session) = (self.server.clone(), self.session.clone());
-        if matches!(call.outcome, Outcome::Ok | Outcome::Unknown) || call.has_kind(kind::TOOL_ERROR)
-        {
+        call.server = self.server.clone();
+        if self.requests.needs.context_of(call.failed()) {
+            call.session = self.session.clone();
+        }
+        let answered = matches!(call.outcome, Outcome::Ok | Outcome::Unknown)
+            || call.has_kind(kind::TOOL_ERROR);
+        let may_be_later = self
+            .stderr_time
+            .zip(call.time)
+            .is_some_and(|(written, end)| end.since(written) <= PIPE_LAG);
+        if answered && !may_be_later {
             self.stderr.0.clear();
         }
         self.last_call = call.detail().and_then(|detail| detail.id.clone()).zip(call.time);
@@ -254,6 +270,7 @@ impl Connection {
 
     pub fn stderr(&mut self, line: &str, at: &Moment) {
         self.stderr.push(line);
+        self.stderr_time = at.time.filter(|_| self.session.is_some());
         let Some(time) = at.time.filter(|_| self.requests.needs.diagnostics) else { return };
         if self.fresh.as_ref().is_some_and(|(fresh, _)| time.since(fresh.time) > BURST) {
             self.flush_stderr();
@@ -263,7 +280,6 @@ impl Connection {
                 Diagnostic::new(time, self.server.clone(), Text::default(), at.location.clone());
             if self.session.is_some() {
                 const MOST_LINKS: usize = 64;
-                const PIPE_LAG: Duration = Duration::from_millis(50);
                 let open = self.requests.open_calls().filter_map(|call| call.detail()?.id.clone());
                 diagnostic.calls = open.take(MOST_LINKS).collect();
                 let just_ended =
@@ -273,7 +289,7 @@ impl Connection {
                     .extend(just_ended.filter(|_| diagnostic.calls.is_empty()).map(|(id, _)| id));
                 diagnostic.session = self.session.clone();
             }
-            self.fresh = Some((diagnostic, LastLines::default()));
+            self.fresh = Some((Box::new(diagnostic), LastLines::default()));
         }
         if let Some((_, lines)) = &mut self.fresh {
             lines.push(line);
@@ -284,7 +300,7 @@ impl Connection {
         if let Some((diagnostic, lines)) = self.fresh.take()
             && let Some(text) = lines.text()
         {
-            self.records.push(Record::Diagnostic(Box::new(Diagnostic { text, ..diagnostic })));
+            self.records.push(Record::Diagnostic(Box::new(Diagnostic { text, ..*diagnostic })));
         }
     }
 

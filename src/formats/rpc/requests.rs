@@ -109,7 +109,7 @@ impl Requests {
 
     fn start_call(&mut self, message: &Message, at: &Moment) -> Call {
         let mut call = Call::new(Outcome::Unanswered, at.time, at.location.clone());
-        call.tool = message.params.get("name").text();
+        call.tool = message.params.get("name").name();
         if !self.interim.is_empty() {
             let [state, responses] =
                 message.params.object().pick(["requestState", "inputResponses"]);

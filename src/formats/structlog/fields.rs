@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use crate::{
     json::{Json, Object},
-    model::Stamp,
+    model::{Name, Stamp},
 };
 
 /// A field's value, still as its renderer wrote it.
@@ -19,6 +19,27 @@ pub enum Field<'a> {
 }
 
 impl<'a> Field<'a> {
+    fn new(value: Json<'a>) -> Self {
+        if value.is_set() { Self::Json(value) } else { Self::Absent }
+    }
+
+    #[inline(always)]
+    pub fn name(self) -> Option<Name> {
+        match self {
+            Self::Absent => None,
+            Self::Json(json) => json.name(),
+            Self::Python(_) => self.text(),
+        }
+    }
+
+    pub fn count(self) -> Option<u32> {
+        match self {
+            Self::Absent => None,
+            Self::Json(json) => json.float().map(|count| count as u32),
+            Self::Python(digits) => Self::Json(Json::new(digits)).count(),
+        }
+    }
+
     pub fn text<T: From<Cow<'a, str>>>(self) -> Option<T> {
         match self {
             Self::Absent | Self::Python(b"None") => None,
@@ -49,6 +70,25 @@ fn unescape(quoted: &[u8]) -> Cow<'_, str> {
         .into()
 }
 
+const KEYS: [&str; 13] = [
+    "event",
+    "level",
+    "timestamp",
+    "context",
+    "operation",
+    "artifact_name",
+    "generator_name",
+    "attempt",
+    "error",
+    "message",
+    "error_type",
+    "prompt_uri",
+    "troubleshooting",
+];
+
+/// The values of [`KEYS`], from `operation` on.
+pub type Fields<'a> = [Field<'a>; 9];
+
 pub enum Event<'a> {
     Json(Object<'a>),
     Console { stamp: Stamp, level: &'a [u8], name: &'a [u8], pairs: &'a [u8] },
@@ -58,59 +98,62 @@ impl<'a> Event<'a> {
     /// `TIME [level   ] event   key=value ...`.
     pub fn console(line: &'a [u8]) -> Option<Self> {
         let (stamp, rest) = Stamp::split(line)?;
-        let (level, rest) = rest.strip_prefix(b" [")?.split_once_str("] ")?;
+        let rest = rest.strip_prefix(b" [")?;
+        let (level, rest) = rest.split_at(rest.find_byte(b']')?);
+        let rest = rest.strip_prefix(b"] ")?;
         let (name, pairs) = rest.split_at(rest.find_byte(b' ').unwrap_or(rest.len()));
         Some(Self::Console { stamp, level: level.trim_ascii(), name, pairs })
     }
 
-    /// Its stamp, level and name.
-    pub fn head(&self) -> (Option<Stamp>, &'a [u8], &'a [u8]) {
-        match *self {
-            Self::Console { stamp, level, name, .. } => (Some(stamp), level, name),
-            Self::Json(ref object) => {
-                let [stamp, level, name] =
-                    object.pick(["timestamp", "level", "event"]).map(Json::keyword);
-                (Stamp::parse(stamp), level, name)
-            }
-        }
-    }
-
-    /// The caller's context is at the top level in the code, and under `context` in the manual.
-    #[inline]
-    pub fn pick<const N: usize>(&self, keys: [&str; N]) -> [Field<'a>; N] {
-        let mut fields = [Field::Absent; N];
+    /// Its stamp, name and fields, if it `is_wanted` by its level and name.
+    #[inline(always)]
+    pub fn read(
+        &self,
+        is_wanted: impl Fn(&[u8], &[u8]) -> bool,
+    ) -> Option<(Option<Stamp>, &'a [u8], Fields<'a>)> {
         match *self {
             Self::Json(ref object) => {
-                let (top, nested) = (object.pick(keys), object.get("context").object().pick(keys));
-                for (field, value) in fields
-                    .iter_mut()
-                    .zip(top.into_iter().zip(nested).map(|(top, nested)| top.or(nested)))
-                {
-                    *field = if value.is_set() { Field::Json(value) } else { Field::Absent };
+                let [name, level, stamp, context, top @ ..] = object.pick(KEYS);
+                is_wanted(level.keyword(), name.keyword()).then_some(())?;
+                let mut fields = top.map(Field::new);
+                // The caller's context is at the top level in the code, and under `context` in the manual.
+                if context.is_object() {
+                    let [_, _, _, _, nested @ ..] = context.object().pick(KEYS);
+                    fields
+                        .iter_mut()
+                        .zip(nested)
+                        .for_each(|(field, nested)| *field = field.or(Field::new(nested)));
                 }
+                Some((Stamp::parse(stamp.keyword()), name.keyword(), fields))
             }
-            Self::Console { mut pairs, .. } => {
+            Self::Console { stamp, level, name, mut pairs } => {
+                is_wanted(level, name).then_some(())?;
+                let mut fields = Fields::default();
                 while let Some(equals) = pairs.find_byte(b'=') {
                     let (key, rest) = (pairs[..equals].trim_ascii(), &pairs[equals + 1..]);
                     let value;
                     (value, pairs) = rest.split_at(literal_length(rest));
-                    if let Some(index) = keys.iter().position(|wanted| wanted.as_bytes() == key) {
+                    if let Some(index) =
+                        KEYS[4..].iter().position(|wanted| wanted.as_bytes() == key)
+                    {
                         fields[index] = Field::Python(value);
                     }
                 }
+                Some((Some(stamp), name, fields))
             }
         }
-        fields
     }
 }
 
 /// How far a Python literal runs: to the first space outside its quotes and brackets.
 fn literal_length(text: &[u8]) -> usize {
-    let structured = matches!(text.first(), Some(b'\'' | b'"' | b'{' | b'[' | b'('));
+    if !matches!(text.first(), Some(b'\'' | b'"' | b'{' | b'[' | b'(')) {
+        return text.find_byte(b' ').unwrap_or(text.len());
+    }
     let (mut quote, mut depth, mut escaped) = (None, 0usize, false);
     let end = text.iter().position(|&byte| {
         match (quote, byte) {
-            _ if std::mem::take(&mut escaped) || !structured => {}
+            _ if std::mem::take(&mut escaped) => {}
             (Some(_), b'\\') => escaped = true,
             (Some(open), _) => quote = Some(open).filter(|&open| open != byte),
             (None, b'\'' | b'"') => quote = Some(byte),

@@ -58,12 +58,12 @@ fn said(name: &[u8]) -> Option<Said> {
 fn recognises(sample: &Sample) -> bool {
     sample.any_line(|line| {
         let event = Event::console(line).or_else(|| Object::parse(line).map(Event::Json));
-        event.is_some_and(|event| {
-            let (_, level, name) = event.head();
-            let is_its = said(name).is_some() && name != b"unexpected_error"
-                || name == b"prompt_registry_initialized";
-            is_its && !level.is_empty()
-        })
+        let is_its = |level: &[u8], name: &[u8]| {
+            !level.is_empty()
+                && (said(name).is_some() && name != b"unexpected_error"
+                    || name == b"prompt_registry_initialized")
+        };
+        event.is_some_and(|event| event.read(is_its).is_some())
     })
 }
 
@@ -123,7 +123,7 @@ impl Process {
             call.blind_spot = Some(BlindSpot::Successes);
             call.detail_mut().attempts = logged.attempt;
         }
-        if let Some(error_type) = logged.error_type.text() {
+        if let Some(error_type) = logged.error_type.name() {
             (call.kind, call.error) = (Some(error_type), logged.error.text());
         }
         call
@@ -165,15 +165,18 @@ impl Reader for Structlog {
     type Event<'a> = Logged<'a>;
     type Stream = Process;
 
+    #[inline(always)]
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Logged<'a>, Skip> {
         let event = if line.text.starts_with(b"{") {
             Event::Json(object(line)?)
         } else {
             Event::console(line.text).ok_or(Skip::Ignored)?
         };
-        let (stamp, level, name) = event.head();
-        let is_error = matches!(level, b"error" | b"critical") && source.needs.diagnostics;
-        let mut said = said(name).or(is_error.then_some(Said::OtherError)).ok_or(Skip::Ignored)?;
+        let is_wanted = |level: &[u8], name: &[u8]| {
+            said(name).is_some()
+                || source.needs.diagnostics && matches!(level, b"error" | b"critical")
+        };
+        let (stamp, name, fields) = event.read(is_wanted).ok_or(Skip::Ignored)?;
         let [
             operation,
             artifact,
@@ -184,17 +187,8 @@ impl Reader for Structlog {
             error_type,
             uri,
             troubleshooting,
-        ] = event.pick([
-            "operation",
-            "artifact_name",
-            "generator_name",
-            "attempt",
-            "error",
-            "message",
-            "error_type",
-            "prompt_uri",
-            "troubleshooting",
-        ]);
+        ] = fields;
+        let mut said = said(name).unwrap_or(Said::OtherError);
         // The HTTP handlers log another `unexpected_error`, which is about no operation.
         if said == Said::Explained && matches!(error_type, Field::Absent) {
             said = Said::OtherError;
@@ -205,8 +199,8 @@ impl Reader for Structlog {
                 .text::<Name>()
                 .map(|name| ["generator/", &name].into_iter().collect())
         };
-        let attempt = attempt.text::<Name>().and_then(|attempt| attempt.parse().ok());
-        let tool = operation.text().or_else(prompt);
+        let attempt = attempt.count();
+        let tool = operation.name().or_else(prompt);
         Ok(Logged {
             said,
             stamp,

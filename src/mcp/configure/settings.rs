@@ -105,7 +105,11 @@ impl Settings {
                     }
                 }
                 let args = entry.array_value_or_create("args").context(MISSHAPEN)?;
+                let space = || args.children().get(1)?.as_whitespace();
+                let was_tight = space().is_none();
                 args.elements().into_iter().take(removed).for_each(|word| word.remove());
+                // Removing the first word leaves the space that followed it.
+                space().filter(|_| was_tight).into_iter().for_each(|space| space.remove());
                 added.iter().enumerate().for_each(|(at, word)| {
                     drop(args.insert(at, CstInputValue::String(word.clone())))
                 });

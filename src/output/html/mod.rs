@@ -16,10 +16,9 @@ use super::{
     bounds::{clip_strings, fit, for_each_string},
     printable, views,
 };
-use crate::{
-    analysis::activity::Day,
-    ask::{Answer, Page},
-    service::Query,
+use crate::analysis::{
+    activity::Day,
+    answer::{Answer, Page},
 };
 
 const STYLE: &str = include_str!("page.css");
@@ -32,7 +31,8 @@ const MOST_CONTENT: usize = 700_000;
 #[derive(Clone, Copy, serde::Serialize)]
 pub struct Live<'a> {
     pub token: &'a str,
-    pub query: &'a Query,
+    /// The filters, to fill the form with.
+    pub query: &'a Value,
     pub shows_values: bool,
 }
 

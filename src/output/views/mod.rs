@@ -16,8 +16,7 @@ use super::{
     words::{Look, brief, counted, number},
 };
 use crate::{
-    analysis::calls::List,
-    ask::Answer,
+    analysis::{answer::Answer, calls::List},
     model::{Call, Coverage, Name},
 };
 

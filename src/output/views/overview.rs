@@ -2,8 +2,7 @@
 
 use super::{correlate, health, runs, servers, summary};
 use crate::{
-    analysis::calls::List,
-    ask::Page,
+    analysis::{answer::Page, calls::List},
     output::{
         document::{Document, Tone},
         words::{Look, counted},

@@ -2,7 +2,7 @@
 
 use super::{Columns, plain, say_if_cut};
 use crate::{
-    ask::Sources,
+    analysis::answer::Sources,
     model::SourceReport,
     output::{
         Tabular,

@@ -179,6 +179,9 @@ fn rows(summary: &Summary, look: &Look, document: &mut Document) {
     let others = summary.faults.iter().map(|count| count.server.as_str());
     let server = server_column(summary.rows.iter().map(|row| row.name("server")).chain(others));
     let by_time = matches!(summary.by, By::Hour | By::Day);
+    // The heading has the date, and leaving it out makes room for the trend.
+    let is_one_day = look.date(summary.period.first) == look.date(summary.period.last);
+    let when = if is_one_day { Look::clock } else { Look::minute };
     let rows = summary.rows.iter().map(|row| {
         let (figures, counts, name) =
             (&row.figures, &row.figures.counts, row.name(summary.by.into()));
@@ -197,7 +200,7 @@ fn rows(summary: &Summary, look: &Look, document: &mut Document) {
             plain(figures.p50_ms.map(millis).unwrap_or_default()),
             plain(figures.p95_ms.map(millis).unwrap_or_default()),
             plain(if by_time { String::new() } else { sparkline(&row.trend) }),
-            Tone::Faint.of(look.minute(figures.last_failure)),
+            Tone::Faint.of(when(look, figures.last_failure)),
         ]
     });
     document.table(0, columns, rows);
