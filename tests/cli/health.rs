@@ -1,0 +1,164 @@
+use crate::support::{Ran, Scratch, lines::*};
+
+fn verdict(log: &str, flags: &str) -> Ran {
+    Scratch::with("a.jsonl", log).run(&format!("health --until 2026-03-09T11:00 {flags} a.jsonl"))
+}
+
+fn waits(minutes: i64) -> String {
+    (0..=2 * minutes).map(|poll| wait(&at(60 + 30 * poll))).collect()
+}
+
+#[test]
+fn rates_are_judged_at_their_thresholds() {
+    for (count, failures, flags, code) in [
+        (20, 1, "", 0),
+        (20, 2, "", 1),
+        (20, 5, "", 2),
+        (9, 9, "", 0),
+        (9, 9, "--min-calls 9", 2),
+        (20, 5, "--warning 30", 0),
+        (20, 2, "--critical 10", 2),
+    ] {
+        verdict(&calls(0, "ping", count, failures), flags).exits(code);
+    }
+}
+
+#[test]
+fn the_first_line_is_for_nagios_and_the_last_names_the_next_step() {
+    let ran = verdict(&(calls(0, "create_project", 12, 6) + &calls(100, "ping", 84, 0)), "");
+    assert_eq!(
+        ran.out.lines().next().unwrap(),
+        "MCPLOG CRITICAL - create_project fails 50% (6 of 12) from 2026-03-09 10:00 to 11:00 | calls=96 failures=6 failure_rate=6.3%;10;25"
+    );
+    ran.says("last at 10:00:05: Board is down")
+        .says("Next: mcplog failures --tool create_project --since");
+}
+
+#[test]
+fn only_the_window_counts() {
+    let log = calls(-600, "ping", 20, 20) + &calls(0, "ping", 20, 0) + &calls(3600, "ping", 20, 20);
+    verdict(&log, "").exits(0).says("calls=20 ");
+    verdict(&log, "--since 2026-03-09T09:00").exits(2);
+}
+
+#[test]
+fn idle_agents_are_healthy_until_they_have_waited_half_an_hour() {
+    verdict(&waits(29), "").exits(0).says("59 of 59 told to wait");
+    verdict(&waits(30), "").exits(1).says("agents have asked for 30m and got no task");
+    verdict(&waits(30), "--max-wait 45m").exits(0);
+    verdict(&(waits(30) + &success(&at(3000), "request_next_task")), "").exits(0);
+    verdict(&waits(10), "--count-kind retry-later").exits(2);
+}
+
+#[test]
+fn a_gridlock_stands_until_a_task_is_handed_out() {
+    let stuck = wait(&at(10)) + &gridlock(&at(10));
+    verdict(&stuck, "").exits(2).says("gridlock");
+    verdict(&(stuck + &success(&at(20), "request_next_task")), "").exits(0);
+    Scratch::new()
+        .run("health --until 2026-03-09T15:00 @marcus")
+        .exits(2)
+        .says("Circular Dependency");
+}
+
+#[test]
+fn silence_is_unknown_and_names_the_last_call() {
+    let scratch = Scratch::with("a.jsonl", calls(0, "ping", 2, 0));
+    let long_ago = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_773_100_000);
+    std::fs::File::options()
+        .write(true)
+        .open(scratch.path("a.jsonl"))
+        .unwrap()
+        .set_modified(long_ago)
+        .unwrap();
+    scratch.run("health a.jsonl").exits(3).says("the last was at 2026-03-09 10:00:01");
+    assert_eq!(scratch.run("health --idle-ok --quiet a.jsonl").exits(0).out, "");
+}
+
+#[test]
+fn a_file_is_passed_over_only_if_both_its_times_are_old() {
+    let scratch = Scratch::new();
+    for (name, start, modified) in
+        [("old", -99_000, 1), ("copied", -99_000, 2_000_000_000), ("wrong-clock", 0, 1)]
+    {
+        scratch.write(&format!("logs/{name}.jsonl"), calls(start, name, 3, 0));
+        let file = std::fs::File::options()
+            .write(true)
+            .open(scratch.path(&format!("logs/{name}.jsonl")))
+            .unwrap();
+        file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(modified))
+            .unwrap();
+    }
+    scratch
+        .run("health --until 2026-03-09T11:00")
+        .exits(0)
+        .says("calls=3 ")
+        .says("Read 2 of 3 files");
+}
+
+#[test]
+fn capacity_latency_and_servers_are_judged() {
+    let scratch = Scratch::new();
+    let checks = |words: &str| {
+        crate::support::listed(
+            &scratch.json(&format!("health {words}"))["indicators"],
+            "status check server",
+        )
+    };
+    let breaches = |words: &str| {
+        checks(words).into_iter().filter(|check| !check.starts_with("ok")).collect::<Vec<_>>()
+    };
+    assert_eq!(breaches("--since all @dbwizard"), ["warning capacity dbwizard"]);
+    assert_eq!(
+        breaches("--since all --tool report_task_progress --warning 50 --p95 50ms @marcus"),
+        ["warning latency marcus"]
+    );
+    assert_eq!(
+        breaches("--until 2026-08-17T10:00 --max-disconnects 1 @claude-desktop"),
+        [
+            "critical failed-start maps",
+            "critical failed-start tide tables",
+            "warning disconnects docks",
+            "warning unanswered docks"
+        ]
+    );
+    assert_eq!(breaches("--until 2026-07-20T12:00 @vscode"), [""; 0], "its latest start went well");
+}
+
+#[test]
+fn all_that_goes_wrong_is_unknown() {
+    for words in [
+        "health --warning lots",
+        "health absent",
+        "health --since never @marcus",
+        "health --tz Mars/Olympus",
+    ] {
+        assert!(Scratch::new().run(words).exits(3).out.starts_with("MCPLOG UNKNOWN"), "{words}");
+    }
+}
+
+#[test]
+fn the_configuration_sets_limits_and_flags_beat_it() {
+    let scratch = Scratch::with("a.jsonl", calls(0, "ping", 20, 6) + &calls(100, "pong", 20, 3));
+    let run = |flags: &str| {
+        scratch.run(&format!("health --config etc/mcplog.toml --until 2026-03-09T11:00 {flags}"))
+    };
+    scratch.write(
+        "etc/mcplog.toml",
+        "paths = ['../a.jsonl']\n[health]\nwarning = 20\n[health.tools.ping]\nwarning = 40\n",
+    );
+    run("").exits(0);
+    run("--warning 12 --critical 50").exits(1);
+    scratch.write("etc/mcplog.toml", "[health]\nwarnign = 20\n");
+    run("").exits(3).says("mcplog.toml:2: unknown field `warnign`");
+}
+
+#[test]
+fn a_configuration_in_the_working_folder_is_not_read() {
+    let scratch = Scratch::with("mcplog.toml", "not toml");
+    scratch.write("config.toml", "not toml");
+    scratch.run("@marcus").exits(0);
+    Ran::of(scratch.command("@marcus").env("MCPLOG_CONFIG", "config.toml"), "")
+        .exits(2)
+        .says("config.toml:1");
+}

@@ -1,0 +1,69 @@
+use crate::support::{Scratch, listed};
+
+fn faults(logs: &str) -> Vec<String> {
+    let servers = Scratch::new().json(&format!("servers {logs}"));
+    let line = |row: &serde_json::Value| {
+        format!(
+            "{} {}: {}",
+            row["server"].as_str().unwrap(),
+            row["state"].as_str().unwrap(),
+            listed(&row["faults"], "kind cause").join(", ")
+        )
+    };
+    servers["rows"].as_array().unwrap().iter().map(line).collect()
+}
+
+#[test]
+fn each_fault_stands_once_and_a_banner_is_none() {
+    assert_eq!(
+        faults("@claude-desktop"),
+        [
+            "maps failed-start: failed-start command-not-found",
+            "tide tables failed-start: failed-start",
+            "docks up: stdout-pollution, disconnect",
+            "notes up: ",
+            "sketch up: "
+        ]
+    );
+    assert_eq!(
+        faults("@claude-code"),
+        [
+            "fleet-db disconnected: disconnect",
+            "mail failed-start: failed-start handshake-timeout",
+            "wiki up: "
+        ]
+    );
+    assert_eq!(
+        faults("@vscode @jsonrpc/legacy.jsonl"),
+        ["ferry up: stdout-pollution, protocol-error", "parts up: failed-start"]
+    );
+}
+
+#[test]
+fn the_servers_own_words_stand_beside_the_fault() {
+    let scratch = Scratch::new();
+    scratch
+        .run("servers @claude-desktop")
+        .says("No module named 'harmonics'")
+        .says("panic: slot 41 of 40")
+        .says("absolute path")
+        .says("never called");
+    scratch.run("correlate @claude-desktop").says("reserve: slot table is read-only");
+    scratch.run("summary @claude-desktop").says("4 server faults");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_clients_folders_are_found_and_their_variables_honoured() {
+    use crate::support::{Ran, fixture};
+
+    let scratch = Scratch::new();
+    scratch.run("").exits(1).says("Claude Desktop").says(".codex/sessions");
+    scratch.copy(&fixture("claude-desktop"), ".config/Claude/logs");
+    scratch.copy(&fixture("claude-code/cache"), ".cache/claude-cli-nodejs");
+    scratch.copy(&fixture("claude-code/projects"), ".claude/projects");
+    scratch.copy(&fixture("codex"), "elsewhere/sessions");
+    assert_eq!(scratch.totals(""), (14, 6));
+    Ran::of(scratch.command("").env("CODEX_HOME", scratch.path("elsewhere")), "").says("19 calls");
+    scratch.run("sources").says("Claude Desktop found").says("Codex absent");
+}

@@ -1,0 +1,58 @@
+//! Lines of a Marcus conversation log.
+
+use serde_json::{Value, json};
+
+/// So many seconds after 10:00 UTC on 2026-03-09.
+pub fn at(seconds: i64) -> String {
+    let start: chrono::DateTime<chrono::Utc> = "2026-03-09T10:00:00Z".parse().unwrap();
+    (start + chrono::TimeDelta::seconds(seconds))
+        .to_rfc3339_opts(chrono::SecondsFormat::Micros, true)
+}
+
+fn thought(time: &str, thought: &str, context: Value) -> String {
+    format!(
+        r#"{{"conversation_type": "internal_thinking", "thought": "{thought}", "context": {}, "timestamp": "{time}", "event": "pm_thinking", "logger": "marcus", "level": "debug"}}"#,
+        context.to_string().replace("\":", "\": ")
+    ) + "\n"
+}
+
+pub fn success(time: &str, tool: &str) -> String {
+    thought(
+        time,
+        &format!("MCP tool '{tool}' succeeded"),
+        json!({"tool_name": tool, "arguments": {}, "response": {"success": true}}),
+    )
+}
+
+pub fn gridlock(time: &str) -> String {
+    thought(time, "🚨 PROJECT GRIDLOCK DETECTED", json!({}))
+}
+
+pub fn refusal(time: &str, tool: &str, arguments: Value, response: Value) -> String {
+    let line = json!({
+        "tool_name": tool, "arguments": arguments, "error": response.get("error").unwrap_or(&"Unknown error".into()), "response": response,
+        "event": format!("MCP tool '{tool}' returned failure"), "logger": "marcus", "level": "warning", "timestamp": time,
+    });
+    format!("{line}\n")
+}
+
+pub fn failure(time: &str, tool: &str, error: &str) -> String {
+    refusal(time, tool, json!({"agent_id": "a1"}), json!({"success": false, "error": error}))
+}
+
+pub fn wait(time: &str) -> String {
+    let response = json!({"success": false, "message": "Nothing yet", "retry_after_seconds": 30});
+    refusal(time, "request_next_task", json!({"agent_id": "a1"}), response)
+}
+
+/// One call a second from `start`, of which the first `failures` fail.
+pub fn calls(start: i64, tool: &str, count: i64, failures: i64) -> String {
+    let call = |n| {
+        if n < failures {
+            failure(&at(start + n), tool, "Board is down")
+        } else {
+            success(&at(start + n), tool)
+        }
+    };
+    (0..count).map(call).collect()
+}

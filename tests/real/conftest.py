@@ -1,0 +1,33 @@
+"""mcplog against the real programs that read its output. A program that is missing is a failure."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+TESTDATA = ROOT / "testdata"
+BINARY = os.environ.get("MCPLOG_BINARY", str(ROOT / "target/debug/mcplog"))
+
+
+def failure(tool, error):
+    """A line of a Marcus conversation log."""
+    return json.dumps({
+        "tool_name": tool, "arguments": {"agent_id": "a1"}, "error": error, "response": {"success": False, "error": error},
+        "event": f"MCP tool '{tool}' returned failure", "logger": "marcus", "level": "warning", "timestamp": "2026-03-09T10:00:00Z",
+    }) + "\n"
+
+
+@pytest.fixture
+def environment(tmp_path):
+    return {"HOME": str(tmp_path), "TZ": "UTC", "PATH": os.environ["PATH"]}
+
+
+@pytest.fixture
+def mcplog(tmp_path, environment):
+    def run(*words):
+        return subprocess.run([BINARY, *words], cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+    return run
