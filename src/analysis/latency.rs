@@ -1,69 +1,75 @@
 //! Percentiles of durations: exact while there are few, and within 1% in bounded memory after that.
 
-use sketches_ddsketch::{Config, DDSketch};
+use std::time::Duration;
+
+use hdrhistogram::Histogram;
 
 use crate::model::Millis;
 
 const MOST_EXACT: usize = 10_000;
-/// Half the promised error. The bins then span 17 orders of magnitude, so none is ever collapsed.
-const RELATIVE_ERROR: f64 = 0.005;
-const BINS: u32 = 4096;
 
+/// With two, a bin is at most 1/128 of its value wide.
+const SIGNIFICANT_DIGITS: u8 = 2;
+
+/// In nanoseconds.
 #[derive(Clone, Default)]
 pub struct Latency {
-    exact: Vec<f64>,
-    sketch: Option<Box<DDSketch>>,
+    exact: Vec<u64>,
+    bins: Option<Box<Histogram<u64>>>,
+    longest: u64,
 }
 
 impl Latency {
     #[inline]
     pub fn add(&mut self, duration: Millis) {
-        self.add_millis(duration.get());
+        self.add_nanos(duration.nanos() as u64);
     }
 
     #[inline]
-    fn add_millis(&mut self, millis: f64) {
-        if self.sketch.is_none() && self.exact.len() < MOST_EXACT {
-            self.exact.push(millis);
+    fn add_nanos(&mut self, nanos: u64) {
+        self.longest = self.longest.max(nanos);
+        if self.bins.is_none() && self.exact.len() < MOST_EXACT {
+            self.exact.push(nanos);
         } else {
-            self.sketch().add(millis);
+            self.bins().record(nanos).ok();
         }
     }
 
-    fn sketch(&mut self) -> &mut DDSketch {
-        self.sketch.get_or_insert_with(|| {
-            let mut sketch = DDSketch::new(Config::new(RELATIVE_ERROR, BINS, 1e-7));
-            std::mem::take(&mut self.exact).into_iter().for_each(|millis| sketch.add(millis));
-            Box::new(sketch)
+    /// They widen as needed, so adding to them cannot fail.
+    #[inline]
+    fn bins(&mut self) -> &mut Histogram<u64> {
+        self.bins.get_or_insert_with(|| {
+            let mut bins = Histogram::new(SIGNIFICANT_DIGITS).expect("a fixed precision");
+            std::mem::take(&mut self.exact).into_iter().for_each(|nanos| bins += nanos);
+            Box::new(bins)
         })
     }
 
     pub fn merge(&mut self, other: Self) {
-        other.exact.into_iter().for_each(|millis| self.add_millis(millis));
-        if let Some(sketch) = other.sketch {
-            self.sketch().merge(&sketch).expect("all sketches are configured alike");
+        self.longest = self.longest.max(other.longest);
+        other.exact.into_iter().for_each(|nanos| self.add_nanos(nanos));
+        if let Some(bins) = other.bins {
+            self.bins().add(&*bins).ok();
         }
     }
 
     pub fn count(&self) -> usize {
-        self.sketch.as_ref().map_or(self.exact.len(), |sketch| sketch.count())
+        self.bins.as_ref().map_or(self.exact.len(), |bins| bins.len() as usize)
     }
 
-    /// By nearest rank: the smallest duration that at least so many percent do not exceed.
+    /// In milliseconds, by nearest rank: the least duration that so many percent do not exceed.
     pub fn percentile(&mut self, percent: usize) -> Option<f64> {
         let count = self.count();
         let index = (count * percent).div_ceil(100).checked_sub(1)?;
-        match &self.sketch {
-            None => Some(*self.exact.select_nth_unstable_by(index, f64::total_cmp).1),
-            Some(sketch) if index + 1 == count => sketch.max(),
-            // The sketch rounds its rank down, so aim at the middle of the one wanted.
-            Some(sketch) => Some(
-                sketch
-                    .quantile((index as f64 + 0.5) / (count - 1) as f64)
-                    .ok()??
-                    .clamp(sketch.min()?, sketch.max()?),
-            ),
-        }
+        let nanos = match &self.bins {
+            None => *self.exact.select_nth_unstable(index).1,
+            Some(_) if index + 1 == count => self.longest,
+            // It rounds its rank up, so aim at the middle of the one wanted.
+            Some(bins) => bins
+                .median_equivalent(bins.value_at_quantile((index as f64 + 0.5) / count as f64))
+                .min(self.longest),
+        };
+        Some(Millis(Duration::from_nanos(nanos)).get())
     }
 }
 
@@ -75,7 +81,7 @@ mod tests {
 
     fn of(millis: &[f64]) -> Latency {
         let mut latency = Latency::default();
-        millis.iter().for_each(|&millis| latency.add_millis(millis));
+        millis.iter().for_each(|&millis| latency.add(Millis::new(millis).unwrap()));
         latency
     }
 

@@ -95,9 +95,8 @@ impl<'a, R: Reader> Turn<'a, R> {
         Self { state, source, progress, origin, records: Vec::new(), reading: Reading::default() }
     }
 
-    /// `None` stands for a damaged line.
     #[inline(always)]
-    fn accept(&mut self, outer: Line, event: Option<R::Event<'_>>, sink: Sink) {
+    fn accept(&mut self, outer: Line, parsed: Result<R::Event<'_>, Skip>, sink: Sink) {
         let Self { state, source, progress, origin, records, reading } = self;
         if outer.label.is_some() || progress.streams.is_empty() {
             progress.switch_to(outer.stream());
@@ -106,9 +105,9 @@ impl<'a, R: Reader> Turn<'a, R> {
         let mut out =
             Out { source, origin, line, outer, clock: &mut progress.clock, records, reading };
         let stream = &mut progress.streams[progress.current].1;
-        let accepted = match event {
-            Some(event) => state.reader.accept(stream, event, &mut out),
-            None => Err(Skip::Damaged),
+        let accepted = match parsed {
+            Ok(event) => state.reader.accept(stream, event, &mut out),
+            Err(skip) => Err(skip),
         };
         match accepted {
             Ok(()) => reading.counts.used += u64::from(outer.span),
@@ -160,7 +159,7 @@ struct Work<'a, R: Reader> {
     lane: &'a Turns<R>,
     ticket: u64,
     source: &'a Source,
-    early: Vec<(Line<'a>, Option<R::Event<'a>>)>,
+    early: Vec<(Line<'a>, Result<R::Event<'a>, Skip>)>,
     turn: Option<Turn<'a, R>>,
     sink: Sink<'a>,
 }
@@ -168,15 +167,13 @@ struct Work<'a, R: Reader> {
 impl<'a, R: Reader> Work<'a, R> {
     #[inline(always)]
     fn read(&mut self, line: Line<'a>) {
-        let event = match R::parse(&line, self.source) {
-            Ok(event) => Some(event),
-            Err(Skip::Damaged) => None,
-            Err(Skip::Ignored) => return,
-        };
-        if let Some(turn) = &mut self.turn {
-            return turn.accept(line, event, self.sink);
+        let parsed = R::parse(&line, self.source);
+        if matches!(parsed, Err(Skip::Ignored)) {
+            return;
+        } else if let Some(turn) = &mut self.turn {
+            return turn.accept(line, parsed, self.sink);
         }
-        self.early.push((line, event));
+        self.early.push((line, parsed));
         if self.is_due() {
             self.turn = Some(self.take_turn());
         }
@@ -205,7 +202,7 @@ impl<'a, R: Reader> Work<'a, R> {
         let mut state = self.lane.state.lock();
         self.lane.next_turn.wait_while(&mut state, |_| !self.is_due());
         let mut turn = Turn::new(state, self.source);
-        self.early.drain(..).for_each(|(line, event)| turn.accept(line, event, self.sink));
+        self.early.drain(..).for_each(|(line, parsed)| turn.accept(line, parsed, self.sink));
         turn
     }
 }
@@ -227,7 +224,7 @@ impl<R: Reader> Lane for Turns<R> {
             },
         );
         if chunk.overlong {
-            work.early.push((Line { span: 1, ..Line::default() }, None));
+            work.early.push((Line { span: 1, ..Line::default() }, Err(Skip::Damaged)));
             lines = 1;
         }
         let mut turn = work.turn.take().unwrap_or_else(|| work.take_turn());

@@ -9,8 +9,8 @@ use fearless_simd::{dispatch, prelude::*, u8x64};
 use super::mapped::prefetch;
 use crate::json::simd_level;
 
-pub const STRETCH: usize = 4096;
-const LOOKAHEAD: usize = STRETCH;
+pub const STRETCH: usize = 1024;
+const LOOKAHEAD: usize = 4 * STRETCH;
 const LAST_CONTROL: u8 = 0x1f;
 
 /// Offsets within a stretch, with room for one that is written and not counted.

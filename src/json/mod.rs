@@ -113,14 +113,20 @@ impl<'a> Json<'a> {
         self.0.to_str().ok()?.parse().ok()
     }
 
-    /// Like [`Json::number`], and quicker for the whole numbers that most are.
+    /// Like [`Json::number`], and quicker for short decimals, which one division gives exactly.
     #[inline]
     pub fn float(self) -> Option<f64> {
-        let digit =
-            |sum: u64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + u64::from(byte - b'0'));
-        let whole =
-            (1..16).contains(&self.0.len()).then(|| self.0.iter().try_fold(0, digit)).flatten();
-        whole.map(|whole| whole as f64).or_else(|| self.number())
+        let (mut digits, mut scale, mut step) = (0i64, 1i64, 1);
+        for (at, byte) in self.0.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' if at < 15 => {
+                    (digits, scale) = (digits * 10 + i64::from(byte - b'0'), scale * step)
+                }
+                b'.' if step == 1 && at > 0 => step = 10,
+                _ => return self.number(),
+            }
+        }
+        self.exists().then(|| digits as f64 / scale as f64)
     }
 
     /// Anything but a whole object has no fields.
@@ -257,28 +263,37 @@ impl<'a> Object<'a> {
                 [b'"', key @ .., b'"'] | [b' ', b'"', key @ .., b'"'] => key,
                 spaced => Json::new(spaced).keyword(),
             };
-            if let Some(index) = position(&keys, key) {
-                values[index] = between(self.bytes, colon, end);
-            }
+            assign(
+                &keys,
+                key,
+                &mut values,
+                #[inline(always)]
+                || between(self.bytes, colon, end),
+            );
             start = end;
         }
         values
     }
 }
 
-/// Written so that it unrolls, and each comparison is of a few integers with constants.
+/// Unrolled, so that each comparison is with a constant and each value has a fixed place. Storing by
+/// a variable index makes some processors stall when the values are read back.
 #[inline(always)]
-fn position<const N: usize>(keys: &[&str; N], key: &[u8]) -> Option<usize> {
+fn assign<'a, const N: usize>(
+    keys: &[&str; N],
+    key: &[u8],
+    values: &mut [Json<'a>; N],
+    value: impl FnOnce() -> Json<'a>,
+) {
     macro_rules! try_each {
         ($($index:literal)*) => {
             $(if $index < N && keys[$index % N].as_bytes() == key {
-                return Some($index % N);
+                return values[$index % N] = value();
             })*
         };
     }
     const { assert!(N <= 20) };
     try_each!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19);
-    None
 }
 
 #[inline(always)]

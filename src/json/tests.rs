@@ -39,6 +39,19 @@ proptest! {
     }
 
     #[test]
+    fn floats_are_read_as_the_standard_library_reads_them(text in r"-?[0-9]{0,17}(\.[0-9]{0,9}){0,2}(e[0-9])?") {
+        prop_assert_eq!(Json::new(text.as_bytes()).float(), text.parse().ok());
+    }
+
+    #[test]
+    fn a_remembered_name_is_the_one_that_was_written(names in prop::collection::vec(r"[an\\\n]{0,3}", 0..40)) {
+        for name in names {
+            let read = Json::new(Value::from(&*name).to_string().as_bytes()).name();
+            prop_assert_eq!(read.unwrap_or_default(), name);
+        }
+    }
+
+    #[test]
     fn a_cut_line_is_no_object_even_with_the_next_glued_on(object in objects(), next in objects(), at: prop::sample::Index) {
         let text = object.to_string().into_bytes();
         let cut = &text[..1 + at.index(text.len() - 1)];

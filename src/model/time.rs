@@ -170,8 +170,13 @@ impl Millis {
         Some(Self(end?.since(start?)))
     }
 
+    #[inline]
+    pub fn nanos(self) -> i64 {
+        whole_nanos(self.0)
+    }
+
     pub fn get(self) -> f64 {
-        whole_nanos(self.0) as f64 / 1e6
+        self.nanos() as f64 / 1e6
     }
 }
 

@@ -130,7 +130,9 @@ pub fn millis(millis: f64) -> String {
 /// The two largest units, as in `1h 5m`.
 pub fn seconds(seconds: f64) -> String {
     let rounded = Duration::from_secs(seconds.round() as u64);
-    humantime::format_duration(rounded).to_string().split(' ').take(2).collect::<Vec<_>>().join(" ")
+    let words =
+        humantime::format_duration(rounded).to_string().replace("days", "d").replace("day", "d");
+    words.split(' ').take(2).collect::<Vec<_>>().join(" ")
 }
 
 /// A message on one line, cut at `most` characters. Secrets were masked before this.

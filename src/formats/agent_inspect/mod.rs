@@ -159,13 +159,15 @@ impl Reader for Traces {
     }
 
     fn accept(&mut self, drafts: &mut Self::Stream, row: Row, out: &mut Out) -> Result<(), Skip> {
-        let id = row.run.name().ok_or(Skip::Ignored)?;
         // Rows in a row mostly belong to one run.
-        let index = match drafts.last() {
-            Some((last, _)) if *last == id => drafts.len() - 1,
-            _ => drafts
-                .get_index_of(&id)
-                .unwrap_or_else(|| drafts.insert_full(id.clone(), Box::new(Draft::new(id, out))).0),
+        let index = if drafts.last().is_some_and(|(id, _)| row.run.is(id)) {
+            drafts.len() - 1
+        } else {
+            let id: Name = row.run.text().ok_or(Skip::Ignored)?;
+            let entry = drafts.entry(id.clone());
+            let index = entry.index();
+            entry.or_insert_with(|| Box::new(Draft::new(id, out)));
+            index
         };
         let draft = &mut drafts[index];
         draft.run.events += 1;

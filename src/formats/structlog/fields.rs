@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use bstr::ByteSlice;
 
 use crate::{
-    json::{Json, Object},
+    formats::reader::{Skip, fields},
+    input::Line,
+    json::Json,
     model::{Name, Stamp},
 };
 
@@ -19,10 +21,6 @@ pub enum Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    fn new(value: Json<'a>) -> Self {
-        if value.is_set() { Self::Json(value) } else { Self::Absent }
-    }
-
     #[inline(always)]
     pub fn name(self) -> Option<Name> {
         match self {
@@ -86,62 +84,60 @@ const KEYS: [&str; 13] = [
     "troubleshooting",
 ];
 
-/// The values of [`KEYS`], from `operation` on.
-pub type Fields<'a> = [Field<'a>; 9];
-
-pub enum Event<'a> {
-    Json(Object<'a>),
-    Console { stamp: Stamp, level: &'a [u8], name: &'a [u8], pairs: &'a [u8] },
+pub struct Event<'a> {
+    pub stamp: Option<Stamp>,
+    pub name: &'a [u8],
+    /// The values of [`KEYS`], from `operation` on.
+    pub fields: [Field<'a>; 9],
 }
 
 impl<'a> Event<'a> {
+    /// The event on a line, if it `is_wanted` by its level and name.
+    #[inline(always)]
+    pub fn read(line: &Line<'a>, is_wanted: impl Fn(&[u8], &[u8]) -> bool) -> Result<Self, Skip> {
+        if !line.text.starts_with(b"{") {
+            return Self::console(line.text, is_wanted).ok_or(Skip::Ignored);
+        }
+        let [name, level, stamp, context, mut values @ ..] = fields(line, KEYS)?;
+        if !is_wanted(level.keyword(), name.keyword()) {
+            return Err(Skip::Ignored);
+        }
+        // The caller's context is at the top level in the code, and under `context` in the manual.
+        if context.is_object() {
+            let [_, _, _, _, nested @ ..] = context.object().pick(KEYS);
+            values.iter_mut().zip(nested).for_each(|(value, nested)| *value = value.or(nested));
+        }
+        let mut event = Self {
+            stamp: Stamp::parse(stamp.keyword()),
+            name: name.keyword(),
+            fields: Default::default(),
+        };
+        for (field, value) in
+            event.fields.iter_mut().zip(values).filter(|(_, value)| value.is_set())
+        {
+            *field = Field::Json(value);
+        }
+        Ok(event)
+    }
+
     /// `TIME [level   ] event   key=value ...`.
-    pub fn console(line: &'a [u8]) -> Option<Self> {
+    fn console(line: &'a [u8], is_wanted: impl Fn(&[u8], &[u8]) -> bool) -> Option<Self> {
         let (stamp, rest) = Stamp::split(line)?;
         let rest = rest.strip_prefix(b" [")?;
         let (level, rest) = rest.split_at(rest.find_byte(b']')?);
         let rest = rest.strip_prefix(b"] ")?;
-        let (name, pairs) = rest.split_at(rest.find_byte(b' ').unwrap_or(rest.len()));
-        Some(Self::Console { stamp, level: level.trim_ascii(), name, pairs })
-    }
-
-    /// Its stamp, name and fields, if it `is_wanted` by its level and name.
-    #[inline(always)]
-    pub fn read(
-        &self,
-        is_wanted: impl Fn(&[u8], &[u8]) -> bool,
-    ) -> Option<(Option<Stamp>, &'a [u8], Fields<'a>)> {
-        match *self {
-            Self::Json(ref object) => {
-                let [name, level, stamp, context, top @ ..] = object.pick(KEYS);
-                is_wanted(level.keyword(), name.keyword()).then_some(())?;
-                let mut fields = top.map(Field::new);
-                // The caller's context is at the top level in the code, and under `context` in the manual.
-                if context.is_object() {
-                    let [_, _, _, _, nested @ ..] = context.object().pick(KEYS);
-                    fields
-                        .iter_mut()
-                        .zip(nested)
-                        .for_each(|(field, nested)| *field = field.or(Field::new(nested)));
-                }
-                Some((Stamp::parse(stamp.keyword()), name.keyword(), fields))
-            }
-            Self::Console { stamp, level, name, mut pairs } => {
-                is_wanted(level, name).then_some(())?;
-                let mut fields = Fields::default();
-                while let Some(equals) = pairs.find_byte(b'=') {
-                    let (key, rest) = (pairs[..equals].trim_ascii(), &pairs[equals + 1..]);
-                    let value;
-                    (value, pairs) = rest.split_at(literal_length(rest));
-                    if let Some(index) =
-                        KEYS[4..].iter().position(|wanted| wanted.as_bytes() == key)
-                    {
-                        fields[index] = Field::Python(value);
-                    }
-                }
-                Some((Some(stamp), name, fields))
+        let (name, mut pairs) = rest.split_at(rest.find_byte(b' ').unwrap_or(rest.len()));
+        is_wanted(level.trim_ascii(), name).then_some(())?;
+        let mut event = Self { stamp: Some(stamp), name, fields: Default::default() };
+        while let Some(equals) = pairs.find_byte(b'=') {
+            let (key, rest) = (pairs[..equals].trim_ascii(), &pairs[equals + 1..]);
+            let value;
+            (value, pairs) = rest.split_at(literal_length(rest));
+            if let Some(index) = KEYS[4..].iter().position(|wanted| wanted.as_bytes() == key) {
+                event.fields[index] = Field::Python(value);
             }
         }
+        Some(event)
     }
 }
 

@@ -9,11 +9,10 @@ use indexmap::IndexMap;
 
 use super::{
     Format, Sample,
-    reader::{Out, Reader, Skip, Source, object},
+    reader::{Out, Reader, Skip, Source},
 };
 use crate::{
     input::Line,
-    json::Object,
     model::{BlindSpot, Call, Diagnostic, Name, Outcome, Record, Stamp, Text, Time},
 };
 use fields::{Event, Field};
@@ -56,15 +55,12 @@ fn said(name: &[u8]) -> Option<Said> {
 }
 
 fn recognises(sample: &Sample) -> bool {
-    sample.any_line(|line| {
-        let event = Event::console(line).or_else(|| Object::parse(line).map(Event::Json));
-        let is_its = |level: &[u8], name: &[u8]| {
-            !level.is_empty()
-                && (said(name).is_some() && name != b"unexpected_error"
-                    || name == b"prompt_registry_initialized")
-        };
-        event.is_some_and(|event| event.read(is_its).is_some())
-    })
+    let is_its = |level: &[u8], name: &[u8]| {
+        !level.is_empty()
+            && (said(name).is_some() && name != b"unexpected_error"
+                || name == b"prompt_registry_initialized")
+    };
+    sample.any_line(|text| Event::read(&Line { text, ..Line::default() }, is_its).is_ok())
 }
 
 struct Logged<'a> {
@@ -86,7 +82,7 @@ struct Structlog;
 #[derive(Default)]
 struct Process {
     /// Chains and prompt requests under way, by name, oldest first.
-    open: IndexMap<Name, VecDeque<Call>, foldhash::fast::RandomState>,
+    open: IndexMap<Name, VecDeque<Box<Call>>, foldhash::fast::RandomState>,
     waiting: usize,
     /// Failed chains that wait for the line that explains them.
     failed: VecDeque<Call>,
@@ -98,7 +94,7 @@ fn attempts(call: &Call) -> Option<u32> {
 
 impl Process {
     /// The call that a line carries on, or a new one with no start.
-    fn resume(&mut self, logged: &Logged, out: &Out) -> Call {
+    fn resume(&mut self, logged: &Logged, out: &Out) -> Box<Call> {
         const SEARCHED: usize = 256;
         let previous = logged.attempt.map(|attempt| attempt.saturating_sub(1));
         let open = logged
@@ -110,10 +106,10 @@ impl Process {
             open.remove(open.iter().take(SEARCHED).position(|call| attempts(call) == previous)?)
         });
         self.waiting -= usize::from(known.is_some());
-        let mut call = known.unwrap_or_else(|| Call {
-            server: out.container(),
-            tool: logged.tool.clone(),
-            ..Call::new(Outcome::Unanswered, None, out.location())
+        let mut call = known.unwrap_or_else(|| {
+            let mut call = Box::new(Call::new(Outcome::Unanswered, None, out.location()));
+            (call.server, call.tool) = (out.container(), logged.tool.clone());
+            call
         });
         if matches!(logged.said, Said::Requested | Said::Loaded | Said::LoadFailed) {
             if out.source.needs.context_of(true) {
@@ -167,16 +163,11 @@ impl Reader for Structlog {
 
     #[inline(always)]
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Logged<'a>, Skip> {
-        let event = if line.text.starts_with(b"{") {
-            Event::Json(object(line)?)
-        } else {
-            Event::console(line.text).ok_or(Skip::Ignored)?
-        };
         let is_wanted = |level: &[u8], name: &[u8]| {
             said(name).is_some()
                 || source.needs.diagnostics && matches!(level, b"error" | b"critical")
         };
-        let (stamp, name, fields) = event.read(is_wanted).ok_or(Skip::Ignored)?;
+        let Event { stamp, name, fields } = Event::read(line, is_wanted)?;
         let [
             operation,
             artifact,
@@ -214,10 +205,13 @@ impl Reader for Structlog {
         })
     }
 
+    #[inline(always)]
     fn accept(&mut self, process: &mut Process, logged: Logged, out: &mut Out) -> Result<(), Skip> {
         const MOST_UNEXPLAINED: usize = 64;
         let time = out.time(logged.stamp);
-        process.release_failed(time.filter(|_| process.failed.len() < MOST_UNEXPLAINED), out);
+        if !process.failed.is_empty() {
+            process.release_failed(time.filter(|_| process.failed.len() < MOST_UNEXPLAINED), out);
+        }
         match logged.said {
             Said::Explained => process.explain(&logged, time, out),
             Said::OtherError => {
@@ -247,9 +241,9 @@ impl Reader for Structlog {
                 }
                 if matches!(logged.said, Said::Exhausted | Said::GaveUp) {
                     call.detail_mut().exhausted = logged.said == Said::Exhausted;
-                    process.failed.push_back(call);
+                    process.failed.push_back(*call);
                 } else {
-                    out.call(call);
+                    out.call(*call);
                 }
             }
         }
@@ -261,6 +255,6 @@ impl Reader for Structlog {
     }
 
     fn close(&mut self, process: Process, out: &mut Out) {
-        process.open.into_values().flatten().for_each(|call| out.call(call));
+        process.open.into_values().flatten().for_each(|call| out.call(*call));
     }
 }

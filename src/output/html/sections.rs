@@ -54,10 +54,10 @@ pub fn totals(summary: &Summary, look: &Look) -> Value {
     let tiles = [
         ("Calls", Some(number(counts.calls))),
         ("Failed", Some(number(counts.failures))),
-        ("Failure rate", Some(totals.failure_rate.map_or("unknown".into(), percent))),
+        ("Failure rate", Some(totals.failure_rate.map_or("–".into(), percent))),
         ("Told to wait", some(counts.told_to_wait)),
         ("Unanswered", some(counts.unanswered)),
-        ("Outcome unknown", some(counts.unknown)),
+        ("Unknown", some(counts.unknown)),
         ("Retries", some(counts.retries)),
         ("p95 latency", totals.p95_ms.map(millis)),
         ("Server faults", some(summary.fault_count())),

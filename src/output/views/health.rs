@@ -128,7 +128,11 @@ pub fn evidence(indicator: &Indicator, window: Window, look: &Look) -> String {
     }
     let same_day = look.date(last) == look.date(Some(window.until));
     let when = last.map(|_| {
-        format!(", last at {}", if same_day { look.clock(last) } else { look.second(last) })
+        format!(
+            ", {}at {}",
+            if count > 1 { "last " } else { "" },
+            if same_day { look.clock(last) } else { look.second(last) }
+        )
     });
     let message = indicator
         .message
