@@ -17,6 +17,8 @@ pub struct Sample<'a> {
     pub lines: Vec<&'a [u8]>,
     /// Those of the lines that are JSON objects.
     pub objects: Vec<Object<'a>>,
+    /// It is long enough, or is all there is, so that what it lacks counts for something.
+    pub is_ample: bool,
 }
 
 impl Sample<'_> {
@@ -55,7 +57,7 @@ pub fn detect(
 ) -> Option<Detected> {
     let mut layout = Layout::detect(head, modified);
     let arena = Bump::new();
-    let mut sample = Sample { path, lines: Vec::new(), objects: Vec::new() };
+    let mut sample = Sample { path, lines: Vec::new(), objects: Vec::new(), is_ample: ample };
     let mut first_json = None;
     layout.for_each(head, &arena, |line| {
         let json = Json::new(line.text);

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use smallvec::SmallVec;
 
 use super::{
-    Format, Sample,
+    Company, Format, Sample,
     reader::{Out, Reader, Skip, Source, fields, object},
     rpc::{Connection, Message, Side},
 };
@@ -15,11 +15,15 @@ use crate::{
     model::{Name, Record, Time},
 };
 
-pub static CAPTURE: Format =
-    Format { embeds: true, ..Format::new::<Capture>("jsonrpc", is_capture) };
+pub static CAPTURE: Format = Format {
+    embeds: true,
+    company: Company::Rotations,
+    ..Format::new::<Capture>("jsonrpc", is_capture)
+};
 pub static MCPSNOOP: Format = Format {
     client: Some("mcpsnoop"),
     ages: false,
+    company: Company::Rotations,
     ..Format::new::<Snoop>("mcpsnoop", |sample| sample.has_keys(["session_id", "seq", "direction"]))
 };
 

@@ -35,7 +35,7 @@ pub trait Lane: Send + Sync {
 }
 
 pub(super) fn open<R: Reader>(formats: &[&'static Format]) -> Box<dyn Lane> {
-    let state = State { reader: R::new(formats), sources: Map::default() };
+    let state = State { reader: R::new(formats), sources: Map::default(), rotated: None };
     Box::new(Turns { turn: AtomicU64::new(0), next_turn: Condvar::new(), state: Mutex::new(state) })
 }
 
@@ -48,6 +48,8 @@ struct Turns<R: Reader> {
 struct State<R: Reader> {
     reader: R,
     sources: Map<usize, Progress<R>>,
+    /// What a rotated source leaves to the next.
+    rotated: Option<Progress<R>>,
 }
 
 /// How far one source has been accepted.
@@ -90,7 +92,11 @@ struct Turn<'a, R: Reader> {
 
 impl<'a, R: Reader> Turn<'a, R> {
     fn new(mut state: MutexGuard<'a, State<R>>, source: &'a Source) -> Self {
-        let progress = state.sources.remove(&source.origin.index).unwrap_or_default();
+        let progress = state
+            .sources
+            .remove(&source.origin.index)
+            .or_else(|| state.rotated.take())
+            .unwrap_or_default();
         let origin = Arc::new(source.origin.clone());
         Self { state, source, progress, origin, records: Vec::new(), reading: Reading::default() }
     }
@@ -149,6 +155,8 @@ impl<'a, R: Reader> Turn<'a, R> {
     fn end(mut self, for_good: bool) -> (Vec<Record>, Reading) {
         if !for_good {
             self.state.sources.insert(self.origin.index, self.progress);
+        } else if self.source.is_rotated {
+            self.state.rotated = Some(Progress { lines: 0, ..self.progress });
         }
         (self.records, self.reading)
     }
@@ -230,7 +238,7 @@ impl<R: Reader> Lane for Turns<R> {
         let mut turn = work.turn.take().unwrap_or_else(|| work.take_turn());
         turn.progress.lines += u64::from(lines);
         if chunk.last {
-            turn.rest(true);
+            turn.rest(!source.is_rotated);
         }
         self.turn.store(ticket + 1, Ordering::Release);
         let (mut records, mut reading) = turn.end(chunk.last);

@@ -76,6 +76,8 @@ pub struct Format {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Company {
     Alone,
+    /// With the files rotated from the same log, since a call can begin in one and end in the next.
+    Rotations,
     Always(&'static str),
     /// Only if a source that is always in this group is present.
     Joins(&'static str),

@@ -67,6 +67,8 @@ pub struct Source {
     /// The zone of stamps that name none.
     pub zone: Zone,
     pub needs: Needs,
+    /// The next source of its lane carries on where it ends.
+    pub is_rotated: bool,
 }
 
 impl Source {

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use smallvec::SmallVec;
 
 use super::{
-    Format, Sample,
+    Company, Format, Sample,
     reader::{Out, Reader, Skip, Source},
     rpc::{Connection, Message, Side},
 };
@@ -16,6 +16,7 @@ use crate::{
 pub static FORMAT: Format = Format {
     json: false,
     ages: false,
+    company: Company::Rotations,
     client: Some("VS Code"),
     ..Format::new::<VsCode>("vscode", recognises)
 };

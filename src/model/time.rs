@@ -260,9 +260,11 @@ impl Stamp {
 
     /// The first stamp anywhere in `text`.
     pub fn find(text: &[u8]) -> Option<Self> {
-        memchr::memchr_iter(b'-', text)
-            .find_map(|dash| Self::split(&text[dash.checked_sub(4)?..]))
-            .map(|(stamp, _)| stamp)
+        Self::find_with_rest(text).map(|(stamp, _)| stamp)
+    }
+
+    pub fn find_with_rest(text: &[u8]) -> Option<(Self, &[u8])> {
+        memchr::memchr_iter(b'-', text).find_map(|dash| Self::split(&text[dash.checked_sub(4)?..]))
     }
 }
 

@@ -18,6 +18,14 @@ pub enum Zone {
 impl Zone {
     pub const UTC: Self = Self::Named(Tz::UTC);
 
+    /// In seconds.
+    pub const FARTHEST_APART: i64 = 26 * 3600;
+
+    /// The seconds by which two zones can differ, which are whole quarters of an hour.
+    pub fn differences() -> impl Iterator<Item = i64> {
+        (-Self::FARTHEST_APART..=Self::FARTHEST_APART).step_by(900)
+    }
+
     fn offset(self, time: Time) -> FixedOffset {
         let utc = time.utc().naive_utc();
         match self {

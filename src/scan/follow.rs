@@ -141,10 +141,10 @@ impl Readers {
         {
             self.sources += 1;
             let key = match format.company {
-                Company::Alone => Err(self.sources),
+                Company::Alone | Company::Rotations => Err(self.sources),
                 Company::Always(group) | Company::Joins(group) => Ok(group),
             };
-            if format.company != Company::Alone {
+            if key.is_ok() {
                 // Any of its companions may yet appear.
                 let formats: Vec<_> = self
                     .twin_marks

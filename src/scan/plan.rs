@@ -1,6 +1,6 @@
 //! Decides which files to read, and which of them together.
 
-use std::fmt::Write;
+use std::{fmt::Write, path::PathBuf};
 
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
@@ -168,14 +168,24 @@ fn twins(probes: &[Probe]) -> Vec<Option<String>> {
     probes.iter().map(reason).collect()
 }
 
-/// The group of sources that a format is read with, given which formats are `present`.
-fn group(format: &Format, present: &[&Format]) -> Option<&'static str> {
-    match format.company {
-        Company::Alone => None,
-        Company::Always(group) => Some(group),
-        Company::Joins(group) => {
-            present.iter().any(|other| other.company == Company::Always(group)).then_some(group)
-        }
+#[derive(PartialEq, Eq, Hash)]
+enum LaneKey {
+    Source(usize),
+    Log(&'static str, PathBuf),
+    Group(&'static str),
+}
+
+/// Which sources one is read with, given which formats are `present`.
+fn lane_key(probe: &Probe, present: &[&Format]) -> LaneKey {
+    let is_led = |group| present.iter().any(|other| other.company == Company::Always(group));
+    match probe.source.format.company {
+        Company::Rotations => LaneKey::Log(
+            probe.source.format.name,
+            probe.found.path.with_file_name(rotation_stem(&probe.found.file_name())),
+        ),
+        Company::Always(group) => LaneKey::Group(group),
+        Company::Joins(group) if is_led(group) => LaneKey::Group(group),
+        Company::Alone | Company::Joins(_) => LaneKey::Source(probe.source.origin.index),
     }
 }
 
@@ -190,14 +200,21 @@ pub fn distinct_formats<'a>(formats: impl Iterator<Item = &'a Probe>) -> Vec<&'s
 }
 
 fn lanes(mut probes: Vec<Probe>) -> Vec<Vec<Probe>> {
-    probes.sort_by_cached_key(|probe| (probe.source.format.rank(), probe.detected.first_stamp));
+    probes.sort_by_cached_key(|probe| {
+        (probe.source.format.rank(), probe.detected.first_stamp, probe.found.modified)
+    });
     let present = distinct_formats(probes.iter());
     let mut lanes: IndexMap<_, Vec<Probe>> = IndexMap::new();
     for probe in probes {
-        lanes
-            .entry(group(probe.source.format, &present).ok_or(probe.source.origin.index))
-            .or_default()
-            .push(probe);
+        let lane = lanes.entry(lane_key(&probe, &present)).or_insert_with(|| Vec::with_capacity(1));
+        if let Some(before) = lane.last_mut() {
+            // `server.log.1` was rotated, but `server-1` is more likely another server.
+            let name = before.found.file_name();
+            before.source.is_rotated = before.source.format.company == Company::Rotations
+                && rotation_stem(&name).contains('.')
+                && rotation_stem(&name) != name;
+        }
+        lane.push(probe);
     }
     lanes.into_values().collect()
 }

@@ -52,6 +52,7 @@ pub fn source(
         banner: detected.banner,
         zone: scope.log_zone.unwrap_or_default(),
         needs,
+        is_rotated: false,
     }
 }
 

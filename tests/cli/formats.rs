@@ -215,3 +215,114 @@ fn stacked_python_middleware_counts_once() {
         ["inflate 1", "measure_the_tread_of_every_tyre_in_the_depot 1"]
     );
 }
+
+/// A DB Wizard call every 20 seconds from midnight UTC, as a log in that zone has it and as a trail does.
+fn db_wizard(calls: std::ops::Range<i64>, hours_east: i64) -> (String, String) {
+    let call = |n: i64| {
+        let (seconds, millis) = (1_780_272_000 + 20 * n, n * n % 7919 % 9);
+        let wall = chrono::DateTime::from_timestamp(seconds + 3600 * hours_east, 0)
+            .unwrap()
+            .format("%F %T");
+        let record = format!(r#""tool":"get","outcome":"ok","ms":{millis}}}"#);
+        (
+            format!("{wall} INFO MCP-CALL {{{record}\n"),
+            format!("{{\"id\":\"{n}\",\"ts\":{seconds}400,{record}\n"),
+        )
+    };
+    calls.map(call).unzip()
+}
+
+#[test]
+fn a_log_that_is_older_than_its_trail_loses_nothing() {
+    for hours_east in [0, -7] {
+        let scratch = Scratch::with("logs/server.log.1", db_wizard(0..4000, hours_east).0);
+        let (log, trail) = db_wizard(4000..8000, hours_east);
+        scratch.write("logs/trail.jsonl", trail);
+        assert_eq!(scratch.totals(""), (8000, 0));
+        scratch.write("logs/server.log", log);
+        assert_eq!(scratch.totals(""), (8000, 0));
+    }
+}
+
+#[test]
+fn a_time_is_found_in_any_usual_prefix() {
+    let prefixes = [
+        "2026/06/01 06:00:00.0 GMT-04:00:Information:",
+        "2026/06/01 10:00:00 INFO ",
+        "2026-06-01 12:00:00 +0200 INFO ",
+        "[main] 2026-06-01 12:00:00,000 CEST INFO ",
+        "01 Jun 2026 10:00:00,000 INFO ",
+        "01-Jun-2026 10:00:00.000 INFO ",
+        "Jun 01, 2026 10:00:00 AM INFO ",
+    ];
+    let call = r#"MCP-CALL {"tool":"get","outcome":"ok"}"#;
+    let in_json = serde_json::json!({"@timestamp": "2026-06-01T10:00:00Z", "message": call});
+    let log = prefixes.map(|prefix| format!("{prefix}{call}\n")).concat() + &in_json.to_string();
+    assert_eq!(
+        Scratch::with("a.log", log)
+            .totals("--since 2026-06-01T10:00:00 --until 2026-06-01T10:00:01 a.log"),
+        (8, 0)
+    );
+}
+
+#[test]
+fn a_proxys_records_count_only_where_the_servers_are_missing() {
+    let line = |id, outcome, rest| {
+        format!(
+            "{{\"id\":\"{id}\",\"ts\":1780272000000,\"tool\":\"get\",\"outcome\":\"{outcome}\"{rest}}}\n"
+        )
+    };
+    let scratch =
+        Scratch::with("a.jsonl", line(1, "not-found", r#","op":"tools/call","status":200"#));
+    assert_eq!(scratch.rows("activity a.jsonl", "outcome"), ["unknown"]);
+    scratch.append("a.jsonl", &line(2, "not-found", ""));
+    assert_eq!(scratch.rows("activity a.jsonl", "outcome"), ["ok"]);
+}
+
+#[test]
+fn a_call_that_spans_a_rotation_counts_once() {
+    for (name, lines_before) in [
+        ("structlog/json/server.jsonl", 5),
+        ("jsonrpc/legacy.jsonl", 4),
+        ("mcpsnoop/session.jsonl", 3),
+    ] {
+        let log = crate::support::fixture_text(name);
+        let (before, after) =
+            log.split_at(log.split_inclusive('\n').take(lines_before).map(str::len).sum());
+        let scratch = Scratch::with("logs/a.log", after);
+        scratch.write("logs/a.log.1", before);
+        std::fs::File::open(scratch.path("logs/a.log.1"))
+            .unwrap()
+            .set_modified(std::time::UNIX_EPOCH)
+            .unwrap();
+        assert_eq!(
+            scratch.json("summary")["totals"],
+            scratch.json(&format!("summary @{name}"))["totals"],
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_lost_or_late_structlog_line_shifts_no_other_call() {
+    let line = |second: u32, event: &str, rest: &str| {
+        format!(
+            " {{\"event\":\"{event}\",\"level\":\"info\",\"timestamp\":\"2026-04-01T10:00:{second:02}Z\",{rest}}}\n"
+        )
+    };
+    let (memo, failed) = (r#""artifact_name":"memo""#, r#""error_type":"Slow","operation":"load""#);
+    let log = [
+        line(0, "generator_prompt_requested", memo),
+        line(10, "generator_prompt_requested", memo),
+        line(11, "generator_prompt_loaded", memo),
+        line(20, "retrying_after_failure", &format!(r#""attempt":1,"error":"late",{failed}"#)),
+        line(22, "retry_exhausted", &format!(r#""attempt":3,"error":"late",{failed}"#)),
+        line(25, "unexpected_error", r#""error_type":"Slow","message":"late""#),
+    ];
+    let calls = Scratch::with("a.jsonl", log.concat())
+        .rows("activity a.jsonl", "tool outcome duration_ms attempts");
+    assert_eq!(
+        calls,
+        ["generator/memo unanswered", "generator/memo ok 1000.0", "load failed 2000.0 3"]
+    );
+}

@@ -162,3 +162,29 @@ fn a_configuration_in_the_working_folder_is_not_read() {
         .exits(2)
         .says("config.toml:1");
 }
+
+#[test]
+fn many_failures_with_no_rate_are_not_called_healthy() {
+    let exhausted = format!(
+        "{{\"event\":\"retry_exhausted\",\"level\":\"error\",\"operation\":\"load\",\"timestamp\":\"{}\"}}\n",
+        at(0)
+    );
+    let scratch = Scratch::with("logs/retries.jsonl", exhausted.repeat(10));
+    scratch.write("logs/a.jsonl", calls(0, "ping", 1, 0));
+    scratch.run("health --since all").exits(3).says("load failed 10 times");
+}
+
+#[test]
+fn a_gridlock_from_hours_ago_still_stands() {
+    let stuck = gridlock(&at(-20_000)) + &calls(0, "ping", 3, 0);
+    verdict(&stuck, "").exits(2);
+    verdict(&(success(&at(-19_000), "request_next_task") + &stuck), "").exits(0);
+}
+
+#[test]
+fn a_report_from_another_zone_is_still_evidence() {
+    Scratch::new()
+        .run("health --until 2026-02-02T09:00 --max-wait 3m @marcus-documented")
+        .exits(1)
+        .says("Latest report, 2026-02-02 08:04:07");
+}

@@ -226,3 +226,13 @@ fn nothing_to_read_is_an_error_that_says_what_to_try() {
     scratch.run("summary absent @marcus").exits(1).says("29 calls").says("absent");
     scratch.run("summary --by colour").exits(2);
 }
+
+#[test]
+fn a_nameless_log_is_told_from_its_twin_by_more_than_its_first_lines() {
+    let chatter = json!({"message": "x".repeat(500), "event": "worker_communication", "logger": "worker", "level": "info", "timestamp": at(0)});
+    let (chatter, failures) = (format!("{chatter}\n").repeat(12), calls(0, "ping", 20, 20));
+    let rate =
+        |log: String| Scratch::with("log", log).json("log")["totals"]["failure_rate"].as_f64();
+    assert_eq!(rate(chatter.clone() + &calls(0, "ping", 4, 1)), Some(0.25));
+    assert_eq!(rate(failures + &chatter), None);
+}

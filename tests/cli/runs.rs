@@ -87,3 +87,22 @@ fn periods_and_sets_of_logs_are_compared_worst_first() {
         assert_eq!(listed(&comparison["gone_errors"], "example.tool"), ["mended"]);
     }
 }
+
+#[test]
+fn a_single_row_needs_no_status() {
+    let row = |id: &str, rest: &str| {
+        format!(
+            "{{\"schemaVersion\":\"1.0\",\"runId\":\"r\",\"eventId\":\"{id}\",\"name\":\"{id}\",{rest}}}\n"
+        )
+    };
+    let scratch = Scratch::with(
+        "a.jsonl",
+        row("run", r#""kind":"RUN","status":"ok""#) + &row("route", r#""kind":"DECISION""#),
+    );
+    assert_eq!(scratch.rows("runs a.jsonl", "status first_failure"), ["ok"]);
+    scratch.append("a.jsonl", &row("boom", r#""kind":"ERROR","error":{"message":"no"}"#));
+    assert_eq!(
+        scratch.rows("runs a.jsonl", "first_failure.kind first_failure.name"),
+        ["error boom"]
+    );
+}

@@ -17,7 +17,8 @@ use crate::model::{
     TASK_REQUEST, Time, Zone, kind,
 };
 
-use pairing::{ZoneShift, pair};
+pub(super) use pairing::ZoneShift;
+use pairing::pair;
 use surroundings::Surroundings;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Redact!)]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::model::Time;
+use crate::model::{Time, Zone};
 
 /// For each failure, the index of its report. Both lists are in time order.
 ///
@@ -27,9 +27,6 @@ pub fn pair(failures: &[Time], reports: &[Time], window: Duration) -> Vec<Option
     paired
 }
 
-/// Zones differ by whole quarters of an hour, and by 26 hours at most.
-const QUARTER: i64 = 900;
-const MOST_QUARTERS: i64 = 26 * 4;
 const HOUR: i64 = 3600;
 
 /// Works out how far the clock of one log is from the failures', given that it is off by a zone.
@@ -43,9 +40,13 @@ pub struct ZoneShift<'a> {
 impl<'a> ZoneShift<'a> {
     /// `None` unless one shift, and no other as well, makes most of the reports meet a failure.
     pub fn find(failures: &'a [Time], reports: &[Time], window: Duration) -> Option<Self> {
+        let close = window.min(Duration::from_secs(1));
+        Self::within(failures, reports, close).or_else(|| Self::within(failures, reports, window))
+    }
+
+    fn within(failures: &'a [Time], reports: &[Time], tolerance: Duration) -> Option<Self> {
         const SAMPLE: usize = 500;
-        let mut shift =
-            Self { failures, tolerance: window.min(Duration::from_secs(1)), seconds: 0 };
+        let mut shift = Self { failures, tolerance, seconds: 0 };
         let sample: Vec<_> = reports.iter().copied().step_by(reports.len() / SAMPLE + 1).collect();
         // More fits are better, and then closer ones.
         let score = |seconds: i64| {
@@ -54,16 +55,19 @@ impl<'a> ZoneShift<'a> {
                 (fits + 1, std::cmp::Reverse(total.0 + gap))
             })
         };
-        let mut scores: Vec<_> = (-MOST_QUARTERS..=MOST_QUARTERS)
-            .map(|quarters| (score(quarters * QUARTER), quarters * QUARTER))
-            .collect();
+        let mut scores: Vec<_> =
+            Zone::differences().map(|seconds| (score(seconds), seconds)).collect();
         scores.sort_unstable_by(|a, b| b.cmp(a));
         let [(best, seconds), (second_best, _), ..] = scores[..] else { return None };
         let as_it_is = score(0).0;
         shift.seconds = if as_it_is == best.0 { 0 } else { seconds };
         let fitting =
             sample.iter().filter(|&&report| shift.gap(shift.apply(report)).is_some()).count();
-        (fitting * 2 > sample.len() && (shift.seconds == 0 || best > second_best)).then_some(shift)
+        // The log may reach further than the failures do, and its other reports prove nothing.
+        let period = *failures.first()? - tolerance..=*failures.last()? + tolerance;
+        let among = sample.iter().filter(|&&report| period.contains(&shift.apply(report))).count();
+        let is_most = fitting * 2 > if fitting >= 3 { among } else { sample.len() };
+        (is_most && (shift.seconds == 0 || best > second_best)).then_some(shift)
     }
 
     pub fn seconds(&self) -> i64 {
@@ -121,6 +125,12 @@ mod tests {
         };
         assert_eq!(find(&[200_000, 247_000, 511_000]), Some(19_800));
         assert_eq!(find(&[200_000, 260_000, 400_000]), None);
+        assert_eq!(find(&[198_500, 245_500, 509_500]), Some(19_800), "with gaps of 1.5 s");
+        assert_eq!(
+            find(&[1000, 9000, 70_000, 90_000, 200_000, 247_000, 511_000]),
+            Some(19_800),
+            "with older reports"
+        );
     }
 
     proptest! {

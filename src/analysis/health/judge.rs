@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{
     Check, Health, Indicator, Status, Watch,
-    watch::{Sightings, Tool},
+    watch::{SERVER_MEMORY, Sightings, Tool},
 };
 use crate::{
     analysis::{
@@ -51,6 +51,8 @@ impl Indicator {
 
 impl Watch {
     pub fn finish(mut self) -> Result<Health> {
+        self.requests.sort_unstable();
+        self.place_zoneless_reports();
         let mut health = Health::empty(self.window, &self.thresholds);
         let (mut rated, mut rated_failures, mut unrated) = (0, 0, 0);
         let mut capacity: BTreeMap<Name, Sightings> = BTreeMap::new();
@@ -113,13 +115,20 @@ impl Watch {
                 Some(percent) if percent >= limits.warning => (Status::Warning, limits.warning),
                 _ => (Status::Ok, limits.warning),
             };
+        // However many successes the log hides, this many failures cannot be called healthy.
+        let is_doubtful =
+            status == Status::Ok && tool.unrated_failures.count >= limits.min_calls.max(1);
         let failures = if tool.rated > 0 { &tool.failures } else { &tool.unrated_failures };
-        let rate = Indicator {
-            value: percent,
-            threshold: Some(threshold),
-            out_of: tool.rated,
-            ignored: tool.ignored,
-            ..Indicator::of_calls(status, Check::FailureRate, failures)
+        let rate = if is_doubtful {
+            Indicator::of_calls(Status::Unknown, Check::NoRate, &tool.unrated_failures)
+        } else {
+            Indicator {
+                value: percent,
+                threshold: Some(threshold),
+                out_of: tool.rated,
+                ignored: tool.ignored,
+                ..Indicator::of_calls(status, Check::FailureRate, failures)
+            }
         };
 
         let timed = tool.latency.count() as u64;
@@ -145,7 +154,6 @@ impl Watch {
 
     /// A wait that a task has ended is over, so only the last one can be a breach.
     fn judge_waiting(&mut self) -> Option<Indicator> {
-        self.requests.sort_unstable();
         let since = self.window.since.map_or(i64::MIN, Time::seconds);
         let (mut wait, mut longest, mut told, mut asked) = (None, 0, 0, 0);
         for &(time, got_task) in &self.requests {
@@ -180,7 +188,7 @@ impl Watch {
             |fault: &Fault, memory| fault.time.is_none_or(|time| self.remembers(time, memory));
 
         // With no call in the window, an earlier gridlock is a project that has been left alone.
-        let memory = if has_calls { self.lookback() } else { Duration::ZERO };
+        let memory = if has_calls { SERVER_MEMORY } else { Duration::ZERO };
         let stands = |fault: &&Fault| within(fault, memory) && fault.time > self.last_assignment;
         let gridlock =
             faults(FaultKind::Gridlock).next_back().filter(stands).map(|fault| Indicator {

@@ -5,16 +5,20 @@ use std::{sync::Arc, time::Duration};
 use super::{Thresholds, Window};
 use crate::{
     analysis::{
-        Analysis, correlate::was_told_to_wait, groups::Groups, latency::Latency, servers::Servers,
+        Analysis,
+        correlate::{ZoneShift, was_told_to_wait},
+        groups::Groups,
+        latency::Latency,
+        servers::Servers,
     },
     model::{
-        Call, Name, Needs, Outcome, Record, Report, Selection, TASK_REQUEST, Text, Time, kind,
+        Call, Name, Needs, Outcome, Record, Report, Selection, TASK_REQUEST, Text, Time, Zone, kind,
     },
 };
 
 /// A server that failed to start stays broken, though nothing more is logged. After a day it is
 /// more likely to have been removed.
-const SERVER_MEMORY: Duration = Duration::from_secs(24 * 3600);
+pub(super) const SERVER_MEMORY: Duration = Duration::from_secs(24 * 3600);
 
 /// How many calls of some sort there were, and the latest.
 #[derive(Clone, Default)]
@@ -85,6 +89,8 @@ pub struct Watch {
     pub(super) last_assignment: Option<Time>,
     pub(super) last_call: Option<Time>,
     pub(super) report: Option<Arc<Report>>,
+    /// Reports whose stamps name no zone, and which would lie in the window in some zone.
+    zoneless: Vec<Arc<Report>>,
 }
 
 impl Watch {
@@ -99,6 +105,7 @@ impl Watch {
             last_assignment: None,
             last_call: None,
             report: None,
+            zoneless: Vec::new(),
         }
     }
 
@@ -117,13 +124,16 @@ impl Watch {
             self.last_call = self.last_call.max(time);
         }
         if let Some(time) = time.filter(|&time| {
-            call.tool_name() == TASK_REQUEST && self.remembers(time, self.lookback())
+            call.tool_name() == TASK_REQUEST
+                && self.remembers(time, self.lookback().max(SERVER_MEMORY))
         }) {
+            let is_recent = self.remembers(time, self.lookback());
             // A task handed to any agent ends a wait, whichever agent the filter picks.
             if call.outcome == Outcome::Ok {
-                self.requests.push((time.seconds(), true));
+                self.requests.extend(is_recent.then_some((time.seconds(), true)));
                 self.last_assignment = self.last_assignment.max(Some(time));
-            } else if was_told_to_wait(call)
+            } else if is_recent
+                && was_told_to_wait(call)
                 && selection != Selection::Rejected
                 && call.blind_spot.is_none()
             {
@@ -159,9 +169,26 @@ impl Watch {
         }
     }
 
+    /// Moves the zoneless reports to where they meet the waits, as `correlate` does.
+    pub(super) fn place_zoneless_reports(&mut self) {
+        let waits = self.requests.iter().filter(|(_, got_task)| !got_task);
+        let waits: Vec<_> = waits.filter_map(|&(seconds, _)| Time::from_seconds(seconds)).collect();
+        let mut reports = std::mem::take(&mut self.zoneless);
+        reports.sort_by_key(|report| report.location.order());
+        let times: Vec<_> = reports.iter().map(|report| report.time).collect();
+        let shift = ZoneShift::find(&waits, &times, Duration::from_secs(2));
+        for mut report in reports {
+            Arc::make_mut(&mut report).time =
+                report.time.shifted(shift.as_ref().map_or(0, ZoneShift::seconds));
+            self.keep_later(&report);
+        }
+    }
+
     fn keep_later(&mut self, report: &Arc<Report>) {
         let order = |report: &Report| (report.time, report.location.order());
-        if self.report.as_deref().is_none_or(|kept| order(kept) < order(report)) {
+        if self.remembers(report.time, Duration::ZERO)
+            && self.report.as_deref().is_none_or(|kept| order(kept) < order(report))
+        {
             self.report = Some(report.clone());
         }
     }
@@ -175,9 +202,13 @@ impl Analysis for Watch {
     fn add(&mut self, record: &Record, selection: Selection) {
         match record {
             Record::Call(call) => self.add_call(call, selection),
-            Record::Report(report) if self.remembers(report.time, Duration::ZERO) => {
-                self.keep_later(report)
+            Record::Report(report) if report.zoneless => {
+                let earliest = report.time.shifted(-Zone::FARTHEST_APART);
+                if self.remembers(earliest, Duration::from_secs(2 * Zone::FARTHEST_APART as u64)) {
+                    self.zoneless.push(report.clone());
+                }
             }
+            Record::Report(report) => self.keep_later(report),
             _ => {}
         }
         // Only a client's log has a server's comings and goings, and so a use for its calls.
@@ -193,6 +224,7 @@ impl Analysis for Watch {
         self.tools.merge(other.tools, Tool::merge);
         self.servers.merge(other.servers);
         self.requests.extend(other.requests);
+        self.zoneless.extend(other.zoneless);
         self.last_assignment = self.last_assignment.max(other.last_assignment);
         self.last_call = self.last_call.max(other.last_call);
         other.report.into_iter().for_each(|report| self.keep_later(&report));

@@ -72,8 +72,12 @@ impl Draft {
     fn add_step_row(&mut self, half: Half, out: &mut Out) {
         let (start, end) = match (self.halves.swap_remove(&half.step.id), half.part) {
             (Some(end), Part::Start) if end.part == Part::End => (half, end),
-            (Some(start), Part::End | Part::Whole) if start.part == Part::Start => (start, half),
-            (None, Part::Whole) => return self.add_step(half, out),
+            (Some(start), Part::End | Part::Whole | Part::Unjudged)
+                if start.part == Part::Start =>
+            {
+                (start, half)
+            }
+            (None, Part::Whole | Part::Unjudged) => return self.add_step(half, out),
             _ if out.has_room(self.halves.len()) => {
                 return drop(self.halves.insert(half.step.id.clone(), half));
             }
@@ -96,13 +100,13 @@ impl Draft {
         if step.tool.is_some() {
             let outcome = match (step.status, part) {
                 (Status::Unfinished, Part::Start) => Outcome::Unanswered,
-                (Status::Unfinished, _) => Outcome::Unknown,
+                (Status::Unfinished, _) | (_, Part::Unjudged) => Outcome::Unknown,
                 _ => Outcome::Ok,
             };
             let end = step
                 .start
                 .zip(step.duration)
-                .filter(|_| part == Part::Whole)
+                .filter(|_| matches!(part, Part::Whole | Part::Unjudged))
                 .map(|(start, took)| start + took.0);
             let mut call =
                 Call::new(outcome, end.or(time), Location { line: step.line, ..out.location() });

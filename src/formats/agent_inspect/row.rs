@@ -12,6 +12,8 @@ pub enum Part {
     End,
     /// One row that is the whole step or run.
     Whole,
+    /// The same, but it does not say how that ended.
+    Unjudged,
 }
 
 pub enum Subject {
@@ -56,6 +58,7 @@ let [
         let status = match status.keyword() {
             b"success" | b"ok" => Status::Ok,
             b"error" | b"failed" => Status::Failed,
+            b"" if error.is_set() || row_kind.is("ERROR") => Status::Failed,
             _ => Status::Unfinished,
         };
         let (is_run, part) = match (event.keyword(), row_kind.keyword()) {
@@ -87,13 +90,15 @@ let [
             (b"step_started", _) => (false, Part::Start),
             (b"step_completed", _) => (false, Part::End),
             (_, b"") => return None,
-            (_, kind) => (kind == b"RUN", if is_running { Part::Start } else { Part::Whole }),
+            (_, kind) if is_running => (kind == b"RUN", Part::Start),
+            (_, kind) if status == Status::Unfinished && kind != b"RUN" => (false, Part::Unjudged),
+            (_, kind) => (kind == b"RUN", Part::Whole),
         };
         let mut step = Box::new(Step {
             id: if is_run && !source.needs.runs { Name::default() } else { id() },
             parent: parent.text(),
             name: name.name().unwrap_or_default(),
-            status,
+            status: if part == Part::Unjudged { Status::Ok } else { status },
             duration: duration.float().and_then(Millis::new),
             error: error.is_set().then(|| error.get("message").or(error).text()).flatten(),
             ..Step::default()

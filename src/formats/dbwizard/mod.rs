@@ -1,6 +1,7 @@
 //! MCP DB Wizard: `MCP-CALL` lines behind any prefix, and the audit trail of the same calls.
 
 mod prefix;
+mod trail;
 
 use bstr::ByteSlice;
 
@@ -17,11 +18,13 @@ use crate::{
     },
 };
 
+use trail::Trail;
+
 const DB_WIZARD: Format = Format {
     company: Company::Joins("dbwizard"),
     json: false,
     caveat: Some(
-        "DB Wizard's proxy records show only the calls that it refused, so they give no rate. Add the server's log.",
+        "DB Wizard's proxy records do not show how the calls that it let through ended, so they give no rate. Add the server's log.",
     ),
     ..Format::new::<DbWizard>("dbwizard", is_log)
 };
@@ -38,7 +41,8 @@ pub static AUDIT: Format = Format {
 fn is_log(sample: &Sample) -> bool {
     sample.any_line(|line| {
         marked(line).is_some_and(|(_, body)| {
-            Json::leading(body).is_some_and(|record| record.get("outcome").exists())
+            quoted(line, body).is_some()
+                || record(body).is_ok_and(|record| record.get("outcome").exists())
         })
     }) || sample.objects.is_empty()
         && sample
@@ -58,6 +62,20 @@ fn marked(line: &[u8]) -> Option<(&[u8], &[u8])> {
     Some(line.split_at(brace))
 }
 
+/// The object that `body` starts with.
+#[inline(always)]
+fn record(body: &[u8]) -> Result<Object<'_>, Skip> {
+    Object::parse(body).or_else(|| Object::parse(Json::leading(body)?.raw())).ok_or(Skip::Damaged)
+}
+
+/// `body` without its escapes, if the line is JSON and has it inside a string.
+fn quoted(line: &[u8], body: &[u8]) -> Option<String> {
+    body.starts_with(br#"{\""#).then_some(())?;
+    let unescaped =
+        |(_, value): (_, Json)| Some(marked(value.str()?.as_bytes())?.1.to_str_lossy().into());
+    Json::new(line).object().members().find_map(unescaped)
+}
+
 struct Logged<'a> {
     stamp: Option<Stamp>,
     id: Option<u64>,
@@ -67,15 +85,26 @@ struct Logged<'a> {
     arguments: Json<'a>,
     /// The user and the configuration, if the proxy wrote this.
     proxy: Option<[Json<'a>; 2]>,
+    was_let_through: bool,
 }
 
 impl<'a> Logged<'a> {
     #[inline(always)]
     fn new(record: &Object<'a>, stamp: Option<Stamp>) -> Result<Self, Skip> {
-        let [id, millis_since_1970, tool, outcome, millis, arguments, operation, user, config] =
-            record.pick(["id", "ts", "tool", "outcome", "ms", "args", "op", "user", "config"]);
-        // What the proxy let through, the server logs as well.
-        let is_call = !operation.exists() || operation.is("tools/call") && !outcome.is("ok");
+        let [
+            id,
+            millis_since_1970,
+            tool,
+            outcome,
+            millis,
+            arguments,
+            operation,
+            user,
+            config,
+            status,
+        ] = record
+            .pick(["id", "ts", "tool", "outcome", "ms", "args", "op", "user", "config", "status"]);
+        let is_call = !operation.exists() || operation.is("tools/call");
         if !is_call || !tool.exists() || !outcome.exists() {
             return Err(Skip::Ignored);
         }
@@ -92,6 +121,8 @@ impl<'a> Logged<'a> {
             millis,
             arguments,
             proxy: operation.exists().then_some([user, config]),
+            was_let_through: operation.exists()
+                && (outcome.is("ok") || status.raw().starts_with(b"2")),
         })
     }
 
@@ -101,10 +132,10 @@ impl<'a> Logged<'a> {
     }
 
     fn outcome(&self) -> Outcome {
-        if matches!(self.outcome.keyword(), b"ok" | b"not-found") {
-            Outcome::Ok
-        } else {
-            Outcome::Failed
+        match self.outcome.keyword() {
+            _ if self.was_let_through => Outcome::Unknown,
+            b"ok" | b"not-found" => Outcome::Ok,
+            _ => Outcome::Failed,
         }
     }
 
@@ -130,6 +161,8 @@ fn server_name(tag: &[u8]) -> Name {
 
 enum Event<'a> {
     Call(Logged<'a>),
+    /// A call inside a string, as a logger's JSON layout has it.
+    Quoted(Option<Stamp>, String),
     /// The line above a record, which has its time.
     Header(Option<Stamp>),
     Error(Option<Stamp>, &'a [u8]),
@@ -141,50 +174,13 @@ struct DbWizard {
     /// The trail is delivered at least once. Ids are kept by the hour of their record, so that
     /// those being looked up are in cache.
     ids: Map<Option<i64>, Set<u64>>,
-    /// The times of audited calls, in order, each with the last source that was found to hold it.
-    audited: Map<u64, Vec<(Time, usize)>>,
-    /// How far the log's clock was from the trail's when they last agreed.
-    offset: i64,
+    trail: Trail,
     has_server_records: bool,
-    /// Refusals, held until it is known whether successes are logged too.
-    refusals: Vec<Call>,
+    /// The proxy's records, held until it is known whether the server's are here too.
+    proxied: Vec<Call>,
 }
 
 impl DbWizard {
-    fn remember(&mut self, logged: &Logged, time: Time, source: usize) {
-        let times = self.audited.entry(logged.key()).or_default();
-        times.insert(times.partition_point(|(known, _)| *known <= time), (time, source));
-    }
-
-    /// Whether the trail has this line's call. The line's stamp is to the second and may be in
-    /// any zone, so a match a whole number of quarter hours away counts too.
-    fn is_audited(
-        &mut self,
-        logged: &Logged,
-        time: Option<Time>,
-        zoned: bool,
-        source: usize,
-    ) -> bool {
-        let Some(times) = self.audited.get_mut(&logged.key()) else { return false };
-        let mut claim = |range: Option<(Time, Time)>| {
-            let first =
-                range.map_or(0, |(from, _)| times.partition_point(|(known, _)| *known < from));
-            let mut near = times[first..]
-                .iter_mut()
-                .take_while(|(known, _)| range.is_none_or(|(_, to)| *known <= to));
-            near.find(|(_, claimed)| *claimed != source)
-                .map(|(_, claimed)| *claimed = source)
-                .is_some()
-        };
-        let Some(time) = time else { return claim(None) };
-        let other_zones = (-104..=104).map(|quarters| quarters * 900).take_while(|_| !zoned);
-        let mut offsets = [if zoned { 0 } else { self.offset }].into_iter().chain(other_zones);
-        let found = offsets
-            .find(|offset| claim(Some((time.shifted(offset - 1), time.shifted(offset + 2)))));
-        self.offset = found.filter(|_| !zoned).unwrap_or(self.offset);
-        found.is_some()
-    }
-
     #[inline(always)]
     fn call(
         &mut self,
@@ -202,26 +198,31 @@ impl DbWizard {
         if logged.id.is_some_and(|id| !self.ids.entry(hour).or_default().insert(id)) {
             return Err(Skip::Ignored);
         }
+        let needs = out.source.needs;
+        self.has_server_records |= logged.proxy.is_none();
+        // What the proxy let through, the server logs as well.
+        if logged.was_let_through && (self.has_server_records || live) {
+            return Err(Skip::Ignored);
+        }
         // Trails are read first, except while both are being written.
-        let zoned = stamp.is_some_and(|stamp| stamp.offset.is_some());
-        if (live || !is_trail)
-            && !self.audited.is_empty()
-            && self.is_audited(logged, time, zoned, source)
-        {
-            return Ok(());
+        if (live || !is_trail) && !self.trail.is_empty() {
+            let is_zoneless = !live && stamp.is_some_and(|stamp| stamp.offset.is_none());
+            if let Some(time) = time.filter(|&time| is_zoneless && self.trail.may_hold(time)) {
+                let mut call = Call::new(logged.outcome(), Some(time), out.location());
+                logged.describe(&mut call, tag, needs);
+                self.trail.postpone(logged.key(), time, call);
+                return Ok(());
+            } else if self.trail.claim(logged.key(), time, source) {
+                return Ok(());
+            }
         }
         if let Some(time) = time.filter(|_| live || is_trail && self.has_logs) {
-            self.remember(logged, time, source);
+            self.trail.add(logged.key(), time, source);
         }
-        self.has_server_records |= logged.proxy.is_none();
-        let needs = out.source.needs;
         let call = if self.has_server_records || live {
-            while let Some(refusal) = self.refusals.pop() {
-                out.call(refusal);
-            }
             out.new_call(logged.outcome(), time)
         } else {
-            self.refusals.push_mut(Call::new(logged.outcome(), time, out.location()))
+            self.proxied.push_mut(Call::new(logged.outcome(), time, out.location()))
         };
         logged.describe(call, tag, needs);
         Ok(())
@@ -247,10 +248,10 @@ impl Reader for DbWizard {
         let (tag, text) =
             tagged.map_or((&[][..], line.text), |(tag, text)| (tag, text.trim_ascii_start()));
         let event = if let Some((before, body)) = marked(text) {
-            let record = Object::parse(body)
-                .or_else(|| Object::parse(Json::leading(body)?.raw()))
-                .ok_or(Skip::Damaged)?;
-            Event::Call(Logged::new(&record, prefix::in_prefix(before))?)
+            match quoted(text, body) {
+                Some(body) => Event::Quoted(Stamp::find(text), body),
+                None => Event::Call(Logged::new(&record(body)?, prefix::in_prefix(before))?),
+            }
         } else if let header @ Some(_) = prefix::header_line(text) {
             Event::Header(header)
         } else if prefix::is_header_line(text) {
@@ -286,6 +287,9 @@ impl Reader for DbWizard {
                 let header = headers.get_mut(tag).and_then(Option::take);
                 self.call(&logged, header, tag, out)
             }
+            Event::Quoted(stamp, body) => {
+                self.call(&Logged::new(&record(body.as_bytes())?, stamp)?, None, tag, out)
+            }
             Event::Error(stamp, text) => {
                 let time = out.time(stamp.or_else(|| *headers.get(tag)?)).ok_or(Skip::Ignored)?;
                 let diagnostic = Diagnostic::new(
@@ -301,10 +305,11 @@ impl Reader for DbWizard {
     }
 
     fn finish(&mut self, records: &mut Vec<Record>) {
-        records.extend(
-            self.refusals
-                .drain(..)
-                .map(|call| Record::Call(Call { blind_spot: Some(BlindSpot::Successes), ..call })),
-        );
+        if self.has_server_records {
+            self.proxied.retain(Call::failed);
+        } else {
+            self.proxied.iter_mut().for_each(|call| call.blind_spot = Some(BlindSpot::Successes));
+        }
+        records.extend(self.proxied.drain(..).chain(self.trail.finish()).map(Record::Call));
     }
 }

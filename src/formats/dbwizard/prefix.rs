@@ -25,9 +25,9 @@ pub fn header_line(line: &[u8]) -> Option<Stamp> {
     // Newer JDKs put a narrow no-break space before AM and PM.
     let (second, half) = number(rest, b" ").or_else(|| number(rest, "\u{202f}".as_bytes()))?;
     let hour = match half {
-        [b'A' | b'a', b'M' | b'm', ..] => hour % 12,
-        [b'P' | b'p', b'M' | b'm', ..] => hour % 12 + 12,
-        _ => return None,
+        [b'A' | b'a', b'M' | b'm', ..] | [b'a', b'.', ..] => hour % 12,
+        [b'P' | b'p', b'M' | b'm', ..] | [b'p', b'.', ..] => hour % 12 + 12,
+        _ => hour,
     };
     Stamp::zoneless(date.and_hms_opt(hour, minute, second)?)
 }
@@ -67,39 +67,52 @@ fn month_number(word: &[u8]) -> Option<u32> {
     MONTHS.iter().position(|names| names.iter().any(starts)).map(|index| index as u32 + 1)
 }
 
-/// A stamp in the text before a record, in the console backend's layout or an ISO one.
+/// A stamp in the text before a record, with any zone that follows it.
 pub fn in_prefix(prefix: &[u8]) -> Option<Stamp> {
-    console(prefix).or_else(|| Stamp::find(prefix))
+    let (stamp, rest) = own_layout(prefix)
+        .or_else(|| Stamp::find_with_rest(prefix))
+        .or_else(|| Some((header_line(prefix)?, &[][..])))?;
+    Some(Stamp { offset: stamp.offset.or_else(|| zone_offset(rest.trim_ascii_start())), ..stamp })
 }
 
-/// `2026/09/14 07:52:19.10 EDT:Information:`. The milliseconds are not padded: `.10` is 10 ms.
-fn console(prefix: &[u8]) -> Option<Stamp> {
-    let (year, rest) = number(prefix, b"/")?;
-    let (month, rest) = number(rest, b"/")?;
-    let (day, rest) = number(rest, b" ")?;
+/// The console backend's `2026/09/14 07:52:19.10`, whose milliseconds are not padded, so that this
+/// is 10 ms. Also log4j's `14 Sep 2026 07:52:19,010`, and Tomcat's, which has dashes.
+fn own_layout(prefix: &[u8]) -> Option<(Stamp, &[u8])> {
+    let (year, month, day, rest) = if let Some((year, rest)) = number(prefix, b"/") {
+        let (month, rest) = number(rest, b"/")?;
+        let (day, rest) = number(rest, b" ")?;
+        (year, month, day, rest)
+    } else {
+        let (day, rest) = number(prefix, b" ").or_else(|| number(prefix, b"-"))?;
+        let (year, clock) = number(rest.get(4..)?, b" ")?;
+        (year, month_number(rest)?, day, clock)
+    };
     let (hour, rest) = number(rest, b":")?;
     let (minute, rest) = number(rest, b":")?;
-    let (second, rest) = number(rest, b".")?;
-    let (millis, zone) = number(rest, b" ")?;
+    let (second, rest) = number(rest, b"")?;
+    let fraction = rest.strip_prefix(b".").or(rest.strip_prefix(b","));
+    let (millis, rest) = fraction.and_then(|digits| number(digits, b"")).unwrap_or((0, rest));
     let wall = NaiveDate::from_ymd_opt(year as i32, month, day)?
         .and_hms_milli_opt(hour, minute, second, millis)?;
-    Some(Stamp { offset: zone_offset(zone), ..Stamp::zoneless(wall)? })
+    Some((Stamp::zoneless(wall)?, rest))
 }
 
 /// Abbreviations that mean different things in different countries, such as CST and IST, are left
 /// to `--log-tz`.
 fn zone_offset(zone: &[u8]) -> Option<i32> {
-    if let [b'G', b'M', b'T', b'+' | b'-', ..] = zone {
-        return Some(
-            zone.get(3..9)?.to_str().ok()?.parse::<chrono::FixedOffset>().ok()?.local_minus_utc(),
-        );
+    if let offset @ [b'+' | b'-', ..] = zone.strip_prefix(b"GMT").unwrap_or(zone) {
+        let written = offset.get(..if offset.get(3) == Some(&b':') { 6 } else { 5 })?;
+        return Some(written.to_str().ok()?.parse::<chrono::FixedOffset>().ok()?.local_minus_utc());
     }
-    let hours = match zone.split(|&byte| byte == b':').next()? {
-        b"PST" => -8,
+    let hours = match zone.split(|byte| !byte.is_ascii_uppercase()).next()? {
+        b"HST" => -10,
+        b"AKST" => -9,
+        b"AKDT" | b"PST" => -8,
         b"PDT" | b"MST" => -7,
         b"MDT" => -6,
         b"CDT" | b"EST" => -5,
         b"EDT" => -4,
+        b"BRT" | b"ART" => -3,
         b"UTC" | b"GMT" | b"WET" => 0,
         b"BST" | b"CET" | b"MEZ" | b"WEST" => 1,
         b"CEST" | b"MESZ" | b"EET" => 2,

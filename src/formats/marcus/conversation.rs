@@ -21,7 +21,16 @@ use crate::{
 
 const GRIDLOCK: &str = "🚨 PROJECT GRIDLOCK DETECTED";
 
+fn has_thought(sample: &Sample) -> bool {
+    sample.objects.iter().any(|line| line.get("event").is("pm_thinking"))
+}
+
+/// Without a thought in it, a short sample could as well be of the decisions log.
 pub fn recognises(sample: &Sample) -> bool {
+    is_marcus(sample) && (sample.is_ample || has_thought(sample))
+}
+
+fn is_marcus(sample: &Sample) -> bool {
     sample.objects.iter().any(|line| {
         let [event, logger, timestamp] = line.pick(["event", "logger", "timestamp"]);
         let by_logger = matches!(logger.keyword(), b"marcus" | b"worker" | b"kanban");
@@ -33,13 +42,10 @@ pub fn recognises(sample: &Sample) -> bool {
 
 /// By name, or else by the lack of the thoughts that Marcus logs around everything it does.
 pub fn recognises_decisions(sample: &Sample) -> bool {
-    let count =
-        |wanted: &str| sample.objects.iter().filter(|line| line.get("level").is(wanted)).count();
+    let infos = || sample.objects.iter().filter(|line| line.get("level").is("info")).count();
     let name = sample.file_name();
-    let by_content = || !name.starts_with("conversations") && count("info") >= 2;
-    recognises(sample)
-        && (name.starts_with("decisions") || by_content())
-        && !sample.objects.iter().any(|line| line.get("event").is("pm_thinking"))
+    let by_content = || sample.is_ample && !name.starts_with("conversations") && infos() >= 2;
+    (name.starts_with("decisions") || by_content()) && is_marcus(sample) && !has_thought(sample)
 }
 
 /// Twins are named alike, and start with the same line but for thoughts.
@@ -223,6 +229,7 @@ mod tests {
             banner: 0,
             zone: Zone::UTC,
             needs: Default::default(),
+            is_rotated: false,
         };
         match parse(&Line { text, ..Line::default() }, &source) {
             Ok(Event::Logged(call)) => Some((call.tool.str()?.into(), call.failure.is_some())),

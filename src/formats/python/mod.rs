@@ -9,11 +9,12 @@ mod server_lines;
 pub use entries::{Dialect, Entries, Entry};
 pub use header::{Header, Level, LogLine};
 
-use super::Format;
+use super::{Company, Format};
 
 pub static SERVER: Format = Format {
     json: false,
     embeds: true,
+    company: Company::Rotations,
     caveat: Some(
         "A Python MCP server logs no successes by default, and SDK 1.x no outcomes at all, so there is no rate. \
          Add FastMCP's DetailedTimingMiddleware, or run the server through `mcplog record`.",

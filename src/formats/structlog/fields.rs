@@ -95,7 +95,7 @@ impl<'a> Event<'a> {
     /// The event on a line, if it `is_wanted` by its level and name.
     #[inline(always)]
     pub fn read(line: &Line<'a>, is_wanted: impl Fn(&[u8], &[u8]) -> bool) -> Result<Self, Skip> {
-        if !line.text.starts_with(b"{") {
+        if !line.text.trim_ascii_start().starts_with(b"{") {
             return Self::console(line.text, is_wanted).ok_or(Skip::Ignored);
         }
         let [name, level, stamp, context, mut values @ ..] = fields(line, KEYS)?;

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use indexmap::IndexMap;
 
 use super::{
-    Format, Sample,
+    Company, Format, Sample,
     reader::{Out, Reader, Skip, Source},
 };
 use crate::{
@@ -18,6 +18,7 @@ use crate::{
 use fields::{Event, Field};
 
 pub static FORMAT: Format = Format {
+    company: Company::Rotations,
     caveat: Some(
         "A retried operation that succeeds at its first attempt logs nothing, so such operations have no rate.",
     ),
@@ -56,11 +57,15 @@ fn said(name: &[u8]) -> Option<Said> {
 
 fn recognises(sample: &Sample) -> bool {
     let is_its = |level: &[u8], name: &[u8]| {
-        !level.is_empty()
-            && (said(name).is_some() && name != b"unexpected_error"
-                || name == b"prompt_registry_initialized")
+        !level.is_empty() && (said(name).is_some() || name == b"prompt_registry_initialized")
     };
-    sample.any_line(|text| Event::read(&Line { text, ..Line::default() }, is_its).is_ok())
+    // Many programs log an `unexpected_error`, but not with the type of the error beside it.
+    let is_telling = |Event { name, fields: [.., error_type, _, _], .. }: Event| {
+        name != b"unexpected_error" || error_type.name().is_some()
+    };
+    sample.any_line(|text| {
+        Event::read(&Line { text, ..Line::default() }, is_its).is_ok_and(is_telling)
+    })
 }
 
 struct Logged<'a> {
@@ -102,8 +107,15 @@ impl Process {
             .as_ref()
             .and_then(|tool| self.open.get_mut(tool))
             .filter(|_| logged.said != Said::Requested);
+        // The latest that fits, so that one which was never answered does not hold up the rest. A chain
+        // may have lost a line.
         let known = open.and_then(|open| {
-            open.remove(open.iter().take(SEARCHED).position(|call| attempts(call) == previous)?)
+            let recent = || open.iter().enumerate().rev().take(SEARCHED);
+            let earlier = || {
+                recent().find(|(_, call)| attempts(call).is_some_and(|done| Some(done) < previous))
+            };
+            let (at, _) = recent().find(|(_, call)| attempts(call) == previous).or_else(earlier)?;
+            open.remove(at)
         });
         self.waiting -= usize::from(known.is_some());
         let mut call = known.unwrap_or_else(|| {
@@ -209,7 +221,7 @@ impl Reader for Structlog {
     fn accept(&mut self, process: &mut Process, logged: Logged, out: &mut Out) -> Result<(), Skip> {
         const MOST_UNEXPLAINED: usize = 64;
         let time = out.time(logged.stamp);
-        if !process.failed.is_empty() {
+        if !process.failed.is_empty() && logged.said != Said::Explained {
             process.release_failed(time.filter(|_| process.failed.len() < MOST_UNEXPLAINED), out);
         }
         match logged.said {

@@ -13,7 +13,15 @@ use regex::bytes::{Captures, Regex, RegexBuilder};
 pub const MASK: &str = "[REDACTED]";
 
 /// How the name of something secret ends, in any spelling. `tokens` is a count, and is not here.
-const SECRET_NAME: &str = r"(?i:pass(?:word|wd|phrase)|[_-]pass|pwd|secret|token|(?:api|access|private|secret|signing|account|subscription|encryption|license|master)[_. -]?key|credentials?|authorization|cookie|signature|[?&](?:sig|key))(?i:[_-]?(?:key|value|hash))?";
+const SECRET_NAME: &str = concat!(
+    r"(?:(?i:pass(?:word|wd|phrase)|[_-]pass|pwd|secret|token|credentials?|authorization|cookie|signature|[?&](?:sig|key)",
+    r"|(?:api|access|auth|private|secret|signing|account|subscription|encryption|license|master)[_. -]?keys?)",
+    r"|[A-Z0-9]_KEY)",
+    r"(?i:[_-]?(?:key|value|hash|base|confirmation|prod|dev|test|\d))?",
+);
+
+/// Names that are too short to mean a secret anywhere but as a whole key.
+const SECRET_KEY: &str = "(?i:auth|pass|jwt|bearer|secrets|passwords|cookies)";
 
 /// Narrows the range that a pattern found in a text, or declines it.
 type Refine = fn(&Captures, &[u8], Range<usize>) -> Option<Range<usize>>;
@@ -130,25 +138,45 @@ fn without_punctuation(text: &[u8], mut range: Range<usize>) -> Range<usize> {
 fn value(found: &Captures, text: &[u8], range: Range<usize>) -> Option<Range<usize>> {
     static NEXT_PAIR: LazyLock<Regex> = LazyLock::new(|| compile(r"[&;,][\w.-]+="));
     let lead = text[found.get_match().start()..range.start].to_ascii_lowercase();
-    if matches!(lead.last(), Some(b'"' | b'\'')) {
+    if text[..found.get_match().start()].ends_with(b"nexpected ") {
+        return None;
+    } else if matches!(lead.last(), Some(b'"' | b'\''))
+        || matches!(text[range.clone()], [b'[', .., b']'] | [b'{', .., b'}'])
+    {
         return Some(range);
     }
     let end =
         NEXT_PAIR.find(&text[range.clone()]).map_or(range.end, |next| range.start + next.start());
     let range = without_punctuation(text, range.start..end);
-    // "Invalid token: expired" is a sentence.
-    let stands_alone = text[..found.get_match().start()].ends_with(b" ");
-    let is_sentence = stands_alone
-        && matches!(&lead[..], b"token: " | b"credentials: " | b"authorization: " | b"signature: ");
     let secret = &text[range.clone()];
-    let is_no_secret = matches!(secret, b"null" | b"None" | b"undefined" | b"true" | b"false")
-        || is_sentence && is_plain_word(secret);
-    (!is_no_secret).then_some(range)
+    let is_no_secret = matches!(secret, b"null" | b"None" | b"undefined" | b"true" | b"false");
+    (!is_no_secret && !is_sentence(&text[..found.get_match().start()], &lead, secret))
+        .then_some(range)
+}
+
+/// Whether a name, its colon and the word after it are part of a sentence, as in `Invalid token:
+/// expired` or `Could not read secret: permission denied`.
+fn is_sentence(before: &[u8], lead: &[u8], word: &[u8]) -> bool {
+    static OPENING: LazyLock<Regex> = LazyLock::new(|| {
+        compile(concat!(
+            r"^(?i:[45]\d\d|\[errno|\W+|no|not|must|should|please|is|was|has|the|cannot|could|unable|failed|error|invalid",
+            r"|missing|required|expired|unknown|permission|access|connection|file|timed|unauthorized|forbidden)$",
+        ))
+    });
+    let is_noun = before.ends_with(b" ")
+        && matches!(lead, b"token: " | b"credentials: " | b"authorization: " | b"signature: ");
+    lead.ends_with(b": ") && (OPENING.is_match(word) || is_noun && is_plain_word(word))
+}
+
+/// In `host:3000?mail=a@b`, what follows the colon is a port and a query.
+fn unless_port(_: &Captures, text: &[u8], range: Range<usize>) -> Option<Range<usize>> {
+    let digits = text[range.clone()].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    (digits == 0 || digits > 5 || !b"/?#".contains(&text[range.start + digits])).then_some(range)
 }
 
 pub static SECRETS: LazyLock<Rules> = LazyLock::new(|| {
     const KEY: &str = "[A-Z ]*PRIVATE KEY[A-Z ]*-----";
-    const TOKENS: [&str; 11] = [
+    const TOKENS: [&str; 12] = [
         r"\b[sr]k_(?:live|test)_\w{10,}",
         r"\b(?:whsec|npm|hf|gsk|dop_v1|lin_api|ntn|shpat)_[A-Za-z0-9]{24,}",
         r"gh[pousr]_[A-Za-z0-9]{20,}",
@@ -158,21 +186,42 @@ pub static SECRETS: LazyLock<Rules> = LazyLock::new(|| {
         r"(?:AKIA|ASIA)[A-Z0-9]{16}",
         r"SG\.[\w-]{16,}\.[\w-]{16,}",
         r"eyJ[\w-]{4,}\.[\w-]{4,}\.[\w-]*",
-        r"(?:^|\W|_|\\[nt])(sk-[\w-]{16,})",
+        r"(?:^|[^\w/-]|_|\\[nt])(sk-[\w-]{16,})|(sk-[\w-]*[A-Za-z0-9]{20}[\w-]*)",
+        r"/bot(\d{6,}:[\w-]{30,})",
         r"(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/([\w/-]{8,})",
     ];
-    let quoted = r#"\\"([^"]*?)\\"|"((?:[^"\\\n]|\\.)*)"|b?'((?:[^'\\\n]|\\.)*)'"#;
-    let scheme = r"(?i:(?:basic|bearer|digest|token|apikey) +)?";
+    let quoted =
+        r#"(?:\w+\((?:\w+=)?)?(?:\\+"([^"]*?)\\+"|"((?:[^"\\\n]|\\.)*)"|b?'((?:[^'\\\n]|\\.)*)')"#;
+    let nested = r#"(\[\s*\\*["'][^\]]*\]|\{\s*\\*["'][^}]*\})"#;
+    let scheme = r"(?i:(?:basic|bearer|bot|digest|negotiate|ntlm|oauth|token|apikey) +)?";
+    let name = format!(r#"(?:{SECRET_NAME}|["']{SECRET_KEY}\\*["'])"#);
     Rules::new(vec![
         rule(&format!(r"-----BEGIN {KEY}(?s:.*?)(?:-----END {KEY}|\z)"), MASK, whole),
         // The start of a key can have been lost with the older lines of standard error.
         rule(&format!(r"(?m:^[A-Za-z0-9+/=]+\r?\n)+-----END {KEY}"), MASK, whole),
         rule(&TOKENS.join("|"), MASK, whole),
-        rule(r"://[^\s/:@]*:([^\s/]+)@|://([\w-]{16,})@", MASK, whole),
+        rule(r#"://[^\s/:@\[]*:([^\s"]+)@|://([\w-]{16,})@"#, MASK, unless_port),
+        rule(r"(?i:authorization): Digest (\w+=.*)|(?i:\bj?sessionid)=([\w.%-]{8,})", MASK, whole),
+        rule(r"jdbc:oracle:\w+:[^\s/@]+/(\S+?)@", MASK, whole),
+        rule(r#"(?i:; ?(?:password|pwd))=([^;"'\n]+);"#, MASK, whole),
+        rule(
+            r#"curl (?:.*? )?(?:-u|--user) +["']?[^\s:]+:([^\s"']+)|mysql\w* (?:.*? )?-p(\S+)"#,
+            MASK,
+            whole,
+        ),
+        rule(
+            r#"(?:IDENTIFIED BY|WITH PASSWORD) ["']?([^\s"';]+)|(?i:key provided): (\S+)"#,
+            MASK,
+            whole,
+        ),
+        // A tuple, a pair of `name` and `value`, an element, and a query within a query.
+        rule(&format!(r#"\(b?["'][\w-]*{SECRET_NAME}["'], *b?["']([^"'\n]+)["']\)"#), MASK, whole),
+        rule(&format!(r#"{SECRET_NAME}["'], *["']value["']: *["']([^"'\n]+)"#), MASK, whole),
+        rule(&format!(r"{SECRET_NAME}(?:>([^<\n]+)</|%3[Dd]([\w.~+-]+))"), MASK, whole),
         rule(r"(?i:\bcookie): *([^\s=;]+=[^\s;]*(?:; *[^\s=;]+=[^\s;]*)*)", MASK, whole),
         rule(
             &format!(
-                r#"{SECRET_NAME}\\?["']? *(?:=>|:=|[:=])[ \t]*(?:{quoted}|\\?["']?{scheme}([^\s"']+))"#
+                r#"{name}\\*["']?[ \t]*(?:=>|:=|[:=])[ \t]*(?:{quoted}|{nested}|\\*["']?{scheme}([^\s"']+))"#
             ),
             MASK,
             value,
@@ -192,18 +241,15 @@ pub static SECRETS: LazyLock<Rules> = LazyLock::new(|| {
 
 /// Whether the value of a field with this name is a secret, whatever it looks like.
 pub fn is_secret_name(name: &str) -> bool {
-    static NAME: LazyLock<Regex> = LazyLock::new(|| {
-        compile(&format!(
-            r"(?:{SECRET_NAME}|^(?i:auth|pass|jwt|bearer|secrets|passwords|cookies))$"
-        ))
-    });
+    static NAME: LazyLock<Regex> =
+        LazyLock::new(|| compile(&format!(r"(?:{SECRET_NAME}|^{SECRET_KEY})$")));
     NAME.is_match(name.as_bytes())
 }
 
 /// Four numbers are a version rather than an address if more follow, or a word says so.
 fn ipv4(_: &Captures, text: &[u8], range: Range<usize>) -> Option<Range<usize>> {
     let before = text[range.start.saturating_sub(10)..range.start].to_ascii_lowercase();
-    let is_version = ["version ", "version: ", "version=", "==", "chrome/"]
+    let is_version = ["version ", "version: ", "version=", "==", "chrome/", "oracle ", "release "]
         .iter()
         .any(|lead| before.ends_with(lead.as_bytes()));
     let is_address =
@@ -226,7 +272,12 @@ fn ipv6(_: &Captures, text: &[u8], mut range: Range<usize>) -> Option<Range<usiz
 
 pub static PERSONAL: LazyLock<Rules> = LazyLock::new(|| {
     Rules::new(vec![
-        rule(r"[\w.%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}\b", "[EMAIL]", whole),
+        // The label before the ending has a letter in it, or is alone, which `react@18.2.0.tgz` is not.
+        rule(
+            r"[\w.%+-]+@(?:(?:[A-Za-z0-9-]+\.)*[0-9-]*[A-Za-z][A-Za-z0-9-]*|[0-9]+)\.[A-Za-z]{2,}\b",
+            "[EMAIL]",
+            whole,
+        ),
         rule(r"\b\d+(?:\.\d+){3,}\b", "[IP]", ipv4),
         rule(r"[0-9A-Fa-f]*(?::[0-9A-Fa-f]*){2,}", "[IP]", ipv6),
         rule(

@@ -61,6 +61,9 @@ pub fn finding(indicator: &Indicator) -> String {
         Check::Unanswered => format!("{subject} left {} unanswered", counted(count, "call")),
         Check::Latency => format!("{subject} is slow (p95 {})", millis(value)),
         Check::NoCalls => "no calls".into(),
+        Check::NoRate if indicator.tool.is_some() => {
+            format!("{subject} failed {}, and its log cannot show a rate", counted(count, "time"))
+        }
         Check::NoRate => {
             format!("{}, but their logs cannot show a failure rate", counted(count, "call"))
         }
@@ -185,13 +188,15 @@ pub fn next_command(health: &Health, look: &Look) -> Option<String> {
     );
     let any_time = Look { same_period: None, ..look.clone() };
     Some(match worst.check {
-        Check::FailureRate => look.next(&format!("failures {tool}")),
+        Check::FailureRate | Check::NoRate if worst.tool.is_some() => {
+            look.next(&format!("failures {tool}"))
+        }
         Check::Gridlock | Check::Waiting => look.next("correlate --tool request_next_task"),
         Check::FailedStart | Check::Disconnects => any_time.next(&format!("servers {server}")),
         Check::Capacity => look.next("failures --kind pool-exhausted"),
         Check::Unanswered => look.next(&format!("activity {tool}")),
         Check::Latency => look.next(&format!("activity --slowest {tool}")),
-        Check::NoRate => look.next("summary"),
+        Check::FailureRate | Check::NoRate => look.next("summary"),
         Check::NoCalls | Check::Unreadable => any_time.next("sources"),
     })
 }
