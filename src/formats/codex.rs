@@ -75,7 +75,8 @@ fn end<'a>(
         () if failed || is_error.is_true() => Ending::ToolError(content),
         () => Ending::Success,
     };
-    let [seconds, nanos] = duration.object().pick(["secs", "nanos"]).map(Json::number::<u32>);
+    let [seconds, nanos] =
+        duration.object().pick(["secs", "nanos"]).map(|count| Some(count.float()? as u32));
     let duration = seconds.map(|seconds| Millis(Duration::new(seconds.into(), nanos.unwrap_or(0))));
     Item::End { names: invocation.pick(["server", "tool", "arguments"]), duration, ending }
 }

@@ -72,12 +72,12 @@ pub struct Source {
 }
 
 impl Source {
-    /// The time in a JSON field: a stamp, or milliseconds since 1970.
+    /// The time in a JSON field: a stamp, or a count since 1970.
     #[inline(always)]
     pub fn time(&self, field: Json) -> Option<Time> {
-        match field.keyword() {
-            b"" => Time::from_millis(field.float()? as i64),
-            text => Stamp::parse(text).map(|stamp| self.zone.resolve(stamp)),
+        match Stamp::parse(field.keyword()) {
+            Some(stamp) => Some(self.zone.resolve(stamp)),
+            None => Time::from_epoch(field.float().filter(|count| count.is_finite())?),
         }
     }
 }

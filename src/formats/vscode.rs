@@ -87,7 +87,7 @@ impl Reader for VsCode {
             connection.drain_into(out);
             return Ok(());
         }
-        let text = text.to_str_lossy();
+        let text = text.trim_ascii_end().to_str_lossy();
         if let Some(name) =
             text.strip_prefix("Starting server ").filter(|name| !name.starts_with("from "))
         {

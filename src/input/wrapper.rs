@@ -104,7 +104,7 @@ fn journal_json<'a>(line: &'a [u8], arena: &'a Bump) -> Option<Inner<'a>> {
         || &*arena.alloc_slice_copy(&message.items().filter_map(Json::number).collect::<Vec<u8>>());
     Some(Inner {
         text: decoded(message, arena).unwrap_or_else(bytes),
-        stamp: Json::new(micros.keyword()).number().and_then(Time::from_micros).map(Stamp::from),
+        stamp: micros.number().and_then(Time::from_micros).map(Stamp::from),
         stream: unit.keyword(),
         channel: b"",
         continues: line_break.is("line-max"),

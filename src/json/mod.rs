@@ -109,8 +109,9 @@ impl<'a> Json<'a> {
         (!text.is_empty()).then(|| text.into())
     }
 
+    /// It may stand in quotes.
     pub fn number<N: std::str::FromStr>(self) -> Option<N> {
-        self.0.to_str().ok()?.parse().ok()
+        if self.0.starts_with(b"\"") { self.keyword() } else { self.0 }.to_str().ok()?.parse().ok()
     }
 
     /// Like [`Json::number`], and quicker for short decimals, which one division gives exactly.

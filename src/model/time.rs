@@ -32,6 +32,11 @@ impl Time {
         Self::scaled(millis, 1_000_000, SecondsFormat::Millis)
     }
 
+    /// Milliseconds since 1970, or seconds if as milliseconds it would be before any log.
+    pub fn from_epoch(count: f64) -> Option<Self> {
+        Self::from_millis(if count < 1e11 { count * 1000.0 } else { count } as i64)
+    }
+
     pub fn from_micros(micros: i64) -> Option<Self> {
         Self::scaled(micros, 1_000, SecondsFormat::Micros)
     }

@@ -59,9 +59,10 @@ fn span<'a>(call: &'a Call, host: &str) -> Option<Span<'a>> {
         detail.and_then(|it| it.code).map(|code| code.to_string()),
     );
     let method = detail.and_then(|it| it.method.as_deref()).unwrap_or("tools/call");
-    // The path is left out, as rotation changes it.
-    let identity =
-        json!([host, call.server, call.tool, call.session, id, end.nanos(), call.location.line]);
+    // Rotation changes the path, and another log of the same call has another line. So the line counts
+    // only where neither an id nor a fine time tells two calls apart.
+    let line = (id.is_none() && end.nanos() % 1_000_000 == 0).then_some(call.location.line);
+    let identity = json!([host, call.server, call.tool, call.session, id, end.nanos(), line]);
     let digest = Sha256::digest(identity.to_string());
     let error_type = call.failed().then(|| match (&code, call.kind.as_deref()) {
         (Some(code), _) => code.clone(),

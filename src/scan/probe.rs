@@ -85,6 +85,15 @@ impl Probe {
                 break;
             }
         }
+        let head = opened.head(HEADS[0]).0;
+        if !head.trim_ascii_end().contains(&b'\n')
+            && memchr::memchr_iter(b'\r', head).nth(1).is_some()
+            && (found.named || detected.is_some())
+        {
+            return Err(Unusable::Unreadable(
+                r"its lines end in CR alone; `tr '\r' '\n'` mends that".into(),
+            ));
+        }
         let head = opened.head(256).0;
         let (opening, is_empty) = (fingerprint(head), head.trim_ascii().is_empty());
         let Some(detected) = detected.filter(|_| !is_empty) else {

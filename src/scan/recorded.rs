@@ -1,6 +1,10 @@
 //! A recorded server's calls are in its client's logs as well. The recorder's account is the one kept.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{
+    collections::BTreeMap,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    time::Duration,
+};
 
 use crate::{
     formats::native::RECORDER,
@@ -11,48 +15,84 @@ use crate::{
 const SAME_CALL: Duration = Duration::from_secs(1);
 const SAME_EVENT: Duration = Duration::from_secs(5);
 
-#[derive(Default)]
-pub struct Recorded(BTreeSet<(u64, Time)>);
+/// The two need not call a server the same, and then only a very close time will do.
+const SAME_CALL_ANYWHERE: Duration = Duration::from_millis(100);
 
-/// What two accounts of one happening share. Clients respell names, or hide the tool's.
-fn key(record: &Record, with_tool: bool) -> Option<u64> {
-    let (server, what) = match record {
-        Record::Call(call) => {
-            (&call.server, fingerprint(call.tool.as_deref().filter(|_| with_tool).map(slug)))
+#[derive(Default)]
+pub struct Recorded(BTreeMap<Time, Vec<(Happening, AtomicBool)>>);
+
+/// What two accounts share. Clients respell names, or hide the tool's.
+struct Happening {
+    server: u64,
+    what: What,
+}
+
+#[derive(PartialEq)]
+enum What {
+    Call(Option<u64>),
+    Event(u64),
+}
+
+impl Happening {
+    fn new(record: &Record) -> Option<Self> {
+        let name = |name: &str| fingerprint(slug(name));
+        let (server, what) = match record {
+            Record::Call(call) => (&call.server, What::Call(call.tool.as_deref().map(name))),
+            Record::Fault(fault) => {
+                (&fault.server, What::Event(fingerprint(("fault", fault.kind))))
+            }
+            Record::Server(event) => {
+                (&event.server, What::Event(fingerprint(("phase", event.phase as u8))))
+            }
+            _ => return None,
+        };
+        Some(Self { server: name(server.as_deref()?), what })
+    }
+
+    /// Whether this, from a client, can be what was `recorded` so far `apart` from it.
+    fn is(&self, recorded: &Self, apart: Duration) -> bool {
+        let same_server = self.server == recorded.server;
+        match self.what {
+            What::Call(None) => same_server && matches!(recorded.what, What::Call(_)),
+            What::Call(_) => {
+                self.what == recorded.what && (same_server || apart <= SAME_CALL_ANYWHERE)
+            }
+            What::Event(_) => self.what == recorded.what && same_server,
         }
-        Record::Fault(fault) => (&fault.server, fingerprint(("fault", fault.kind))),
-        Record::Server(event) => (&event.server, fingerprint(("phase", event.phase as u8))),
-        _ => return None,
-    };
-    Some(fingerprint((slug(server.as_deref()?), what)))
+    }
 }
 
 impl Recorded {
     pub fn add(&mut self, record: &Record) {
-        self.0.extend(
-            [true, false]
-                .into_iter()
-                .filter_map(|with_tool| key(record, with_tool).zip(record.place().0)),
-        );
+        if let Some((time, happening)) = record.place().0.zip(Happening::new(record)) {
+            self.0.entry(time).or_default().push((happening, AtomicBool::new(false)));
+        }
     }
 
-    pub fn merge(&mut self, mut other: Self) {
-        self.0.append(&mut other.0);
+    pub fn merge(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(time, more)| self.0.entry(time).or_default().extend(more));
     }
 
+    /// A recorded call stands for one call of a client, and no more.
     #[inline]
     pub fn repeats(&self, record: &Record) -> bool {
-        !self.0.is_empty() && self.holds_twin_of(record)
+        !self.0.is_empty() && self.claim_twin_of(record).is_some()
     }
 
-    fn holds_twin_of(&self, record: &Record) -> bool {
+    fn claim_twin_of(&self, record: &Record) -> Option<()> {
         let (time, location) = record.place();
-        let from_client =
-            location.origin.client.is_some() && location.origin.client != RECORDER.client;
-        let slack = if matches!(record, Record::Call(_)) { SAME_CALL } else { SAME_EVENT };
-        let has_twin = |(key, time): (u64, Time)| {
-            self.0.range((key, time - slack)..=(key, time + slack)).next().is_some()
+        location.origin.client.filter(|&client| Some(client) != RECORDER.client)?;
+        let (time, happening, is_call) =
+            (time?, Happening::new(record)?, matches!(record, Record::Call(_)));
+        let slack = if is_call { SAME_CALL } else { SAME_EVENT };
+        let mut near = self
+            .0
+            .range(time - slack..=time + slack)
+            .flat_map(|(then, all)| all.iter().map(move |one| (then, one)));
+        let claims = |(then, (recorded, claimed)): (&Time, &(Happening, AtomicBool))| {
+            happening.is(recorded, time.distance(*then))
+                && !(is_call && claimed.swap(true, Relaxed))
         };
-        from_client && key(record, true).zip(time).is_some_and(has_twin)
+        near.any(claims).then_some(())
     }
 }

@@ -25,6 +25,21 @@ fn spans_are_the_same_each_time_and_all_differ() {
 }
 
 #[test]
+fn a_span_has_the_same_id_from_either_log_of_its_call() {
+    let ids = |logs| {
+        listed(
+            &Scratch::new().run(&format!("export otlp {logs}")).json()["resourceSpans"][0]["scopeSpans"]
+                [0]["spans"],
+            "spanId",
+        )
+    };
+    assert_eq!(
+        ids("--tool reserve @claude-desktop"),
+        ids("--tool reserve @claude-desktop/mcp.log")
+    );
+}
+
+#[test]
 fn spans_are_posted_in_batches_and_retried_only_as_otlp_allows() {
     let scratch = Scratch::with("a.jsonl", calls(0, "ping", 600, 0));
     let service = Service::answering(&[503]);

@@ -326,3 +326,95 @@ fn a_lost_or_late_structlog_line_shifts_no_other_call() {
         ["generator/memo unanswered", "generator/memo ok 1000.0", "load failed 2000.0 3"]
     );
 }
+
+fn claude_code_log(lines: &[(u32, &str)]) -> Scratch {
+    let line = |(second, text): &(u32, &str)| {
+        format!(
+            "{}\n",
+            serde_json::json!({"debug": text, "timestamp": format!("2026-09-07T12:00:{second:02}Z"), "sessionId": "session-b"})
+        )
+    };
+    Scratch::with("logs/mcp-logs-wiki/a.jsonl", lines.iter().map(line).collect::<String>())
+}
+
+#[test]
+fn a_transcript_counts_once_its_sessions_log_has_ended() {
+    let scratch = claude_code_log(&[
+        (0, "Calling MCP tool: search"),
+        (1, "Tool 'search' completed successfully in 1s"),
+    ]);
+    assert_eq!(
+        scratch.totals("--server wiki logs @claude-code/projects/-home-demo-bikes/session-b.jsonl"),
+        (4, 1)
+    );
+}
+
+#[test]
+fn calls_retried_side_by_side_count_once_each() {
+    let scratch = claude_code_log(&[
+        (0, "Calling MCP tool: a"),
+        (0, "Calling MCP tool: b"),
+        (1, "Tool 'a' failed after 1s: session expired"),
+        (1, "Retrying tool 'a' after session recovery"),
+        (1, "Tool 'b' failed after 1s: session expired"),
+        (1, "Retrying tool 'b' after session recovery"),
+        (2, "Calling MCP tool: a"),
+        (2, "Calling MCP tool: b"),
+        (3, "Tool 'a' completed successfully in 1s"),
+        (3, "Tool 'b' completed successfully in 1s"),
+        (3, "Tool 'b' failed after 1s: the result is too large"),
+    ]);
+    assert_eq!(scratch.rows("activity", "tool outcome attempts"), ["a ok 2", "b ok 2"]);
+}
+
+#[test]
+fn a_refused_probe_and_overlapping_questions_are_normal_traffic() {
+    let call = |id, more| {
+        format!(
+            r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{{"name":"rent"{more}}}}}"#
+        )
+    };
+    let result =
+        |id, kind| format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{{"resultType":"{kind}"}}}}"#);
+    let (again, probe) =
+        (r#","inputResponses":{}"#, r#"{"jsonrpc":"2.0","id":0,"method":"server/discover"}"#);
+    let refusal = r#"{"jsonrpc":"2.0","id":null,"error":{"code":-32601}}"#;
+    let asked =
+        [call(1, ""), call(2, ""), result(1, "input_required"), result(2, "input_required")];
+    let answered = [call(3, again), call(4, again), result(3, "complete"), result(4, "complete")];
+    let summary = Scratch::with(
+        "a.jsonl",
+        [probe, refusal, &asked.join("\n"), &answered.join("\n")].join("\n"),
+    )
+    .json("a.jsonl");
+    assert_eq!(
+        (listed(&summary["rows"], "calls ok"), &summary["faults"]),
+        (vec!["2 2".into()], &serde_json::json!([]))
+    );
+}
+
+#[test]
+fn desktops_files_may_rotate_at_any_line() {
+    let call = |id| {
+        format!(
+            r#"Message from client: {{"method":"tools/call","params":{{"name":"t"}},"jsonrpc":"2.0","id":{id}}}"#
+        )
+    };
+    let answer =
+        |id| format!(r#"Message from server: {{"jsonrpc":"2.0","id":{id},"result":{{}}}}"#);
+    let lines =
+        [(1, call(1)), (1, call(2)), (2, answer(1)), (2, answer(2)), (5, call(3)), (6, answer(3))];
+    let log = |from: usize, millis: u32, brackets: &str| {
+        lines[from..]
+            .iter()
+            .map(|(second, text)| {
+                format!("2026-08-17T09:00:0{second}.00{millis}Z {brackets} {text}\n")
+            })
+            .collect::<String>()
+    };
+    for from in 0..lines.len() {
+        let scratch = Scratch::with("logs/mcp.log", log(0, 0, "[info] [docks]"));
+        scratch.write("logs/mcp-server-docks.log", log(from, 2, "[docks] [info]"));
+        assert_eq!(scratch.rows("summary", "calls ok"), ["3 3"], "from line {from}");
+    }
+}

@@ -147,3 +147,20 @@ fn a_file_reached_twice_is_read_once() {
     assert_eq!(scratch.totals("logs ./logs/c.jsonl"), (26, 10));
     scratch.run("sources").says("a copy of");
 }
+
+#[test]
+fn lines_that_end_in_a_bare_carriage_return_are_refused_by_name() {
+    Scratch::with("log", fixture_text("dbwizard/server.log").replace('\n', "\r"))
+        .run("log")
+        .exits(1)
+        .says("its lines end in CR alone");
+}
+
+#[test]
+fn a_number_may_be_quoted_and_a_time_may_be_in_seconds() {
+    let scratch = Scratch::with(
+        "log",
+        r#"{"id":"a","ts":1780484420.5,"tool":"get","outcome":"ok","ms":"7"}"#,
+    );
+    assert_eq!(scratch.rows("activity log", "time duration_ms"), ["2026-06-03T11:00:20.500Z 7.0"]);
+}

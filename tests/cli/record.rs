@@ -158,10 +158,13 @@ fn only_its_own_old_files_are_compressed_and_removed() {
 
 #[test]
 fn a_recorded_call_is_not_counted_again_from_the_clients_log() {
-    let line = json!({"mcplog": 1, "type": "call", "time": "2026-08-17T09:03:25.001Z", "server": "docks", "tool": "reserve", "outcome": "ok"});
+    let line = json!({"mcplog": 1, "type": "call", "time": "2026-08-17T09:03:25.299Z", "server": "docks", "tool": "reserve", "outcome": "ok"});
     let scratch = Scratch::with("rec/a.jsonl", line.to_string());
     assert_eq!(
         scratch.rows("activity --since 2026-08-17T09:03 rec @claude-desktop", "tool outcome"),
         ["reserve ok", "failed"]
     );
+    let renamed = json!({"mcplog": 1, "type": "call", "time": "2026-08-17T09:00:05.099Z", "server": "main", "tool": "find_dock", "outcome": "ok"});
+    scratch.write("rec/b.jsonl", renamed.to_string());
+    assert_eq!(scratch.totals("rec @claude-desktop"), (7, 3));
 }

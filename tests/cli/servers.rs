@@ -67,3 +67,20 @@ fn the_clients_folders_are_found_and_their_variables_honoured() {
     Ran::of(scratch.command("").env("CODEX_HOME", scratch.path("elsewhere")), "").says("19 calls");
     scratch.run("sources").says("Claude Desktop found").says("Codex absent");
 }
+
+#[test]
+fn a_start_that_ends_without_a_handshake_failed_and_keeps_its_stamped_standard_error() {
+    for name in ["db", "debug", "db [dev]"] {
+        let lines = [
+            format!("[{name}] [info] Initializing server... {{ metadata: undefined }}"),
+            "[storage] [error] cannot open the database".into(),
+            format!("[{name}] [info] Server transport closed {{ metadata: undefined }}"),
+        ];
+        let scratch = Scratch::with(
+            "a.log",
+            lines.map(|line| format!("2026-08-17T09:00:00.000Z {line}\n")).concat(),
+        );
+        assert_eq!(scratch.rows("servers a.log", "server state"), [format!("{name} failed-start")]);
+        scratch.run("servers a.log").says("cannot open the database");
+    }
+}

@@ -1,6 +1,6 @@
 //! Claude Code's `mcp-logs`: one file for each process and server, with no call ids.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, time::Duration};
 
 use super::{Logged, fail};
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
     },
     input::Line,
     json::Json,
-    model::{Call, FaultKind, Millis, Name, Outcome, Text, Time},
+    model::{Call, FaultKind, Millis, Name, Outcome, Period, Text, Time},
 };
 
 pub fn recognises(sample: &Sample) -> bool {
@@ -46,7 +46,13 @@ pub struct Log {
     open: Vec<Box<Call>>,
     /// Held back, since a retry reopens it and a second ending is no second call.
     ended: Option<Box<Call>>,
-    retrying: Option<Name>,
+    /// The tool of the last call that ended, even once that has been let go.
+    last_ended: Option<Name>,
+    /// Earlier failures, held back since calls made side by side are retried side by side.
+    failed: Vec<Call>,
+    retrying: Vec<Name>,
+    /// The times of the session's lines that `Logged` has not been told of.
+    period: Period,
     /// Version 1.0 logs a failure as nothing but an error record. Later ones repeat it properly.
     bare_error: Option<(Text, Moment)>,
     logs_failures: bool,
@@ -62,7 +68,10 @@ impl Log {
             connection,
             open: Vec::new(),
             ended: None,
-            retrying: None,
+            last_ended: None,
+            failed: Vec::new(),
+            retrying: Vec::new(),
+            period: Period::default(),
             bare_error: None,
             logs_failures: false,
             transport_error: None,
@@ -72,13 +81,10 @@ impl Log {
     pub fn accept(&mut self, entry: Entry, logged: &mut Logged, out: &mut Out) -> Result<(), Skip> {
         let at = out.at(entry.time);
         if self.connection.session.as_ref().is_none_or(|session| !entry.session.is(session)) {
+            self.note_session(logged, out);
             self.connection.session = entry.session.text();
-            if let (Some(session), Some(server), Some(time)) =
-                (&self.connection.session, &self.connection.server, entry.time)
-            {
-                logged.note_session(session, server, time);
-            }
         }
+        self.period.include(entry.time);
         let text = &*entry.text;
         if !text.starts_with("Tool '") {
             self.settle_bare_error();
@@ -98,24 +104,45 @@ impl Log {
         used
     }
 
+    /// A log that is still being written covers all that is to come.
+    fn note_session(&mut self, logged: &mut Logged, out: &Out) {
+        if let (Some(session), Some(server), Period { first: Some(first), last: Some(last) }) =
+            (&self.connection.session, &self.connection.server, std::mem::take(&mut self.period))
+        {
+            logged.note_session(
+                session,
+                server,
+                first..=if out.source.needs.live { last + Duration::MAX } else { last },
+            );
+        }
+    }
+
     fn calling(&mut self, tool: &str, at: &Moment, out: &mut Out) {
         self.connection.connect(at);
         let mut call = Box::new(Call::new(Outcome::Unanswered, at.time, at.location.clone()));
         call.tool = Some(tool.into());
-        if self.retrying.take().is_some_and(|retried| retried == tool) {
-            let failed = self.ended.take_if(|ended| ended.failed() && ended.tool == call.tool);
+        self.release_ended();
+        if let Some(retry) = self.retrying.iter().position(|retried| retried == tool) {
+            self.retrying.remove(retry);
+            let failed = self
+                .failed
+                .iter()
+                .rposition(|failed| failed.tool == call.tool)
+                .map(|at| self.failed.remove(at));
             let open = || {
                 self.open
                     .iter()
                     .position(|open| open.tool == call.tool)
-                    .map(|at| self.open.remove(at))
+                    .map(|at| *self.open.remove(at))
             };
             if let Some(first) = failed.or_else(open) {
                 call.detail_mut().attempts =
                     Some(first.detail().and_then(|detail| detail.attempts).unwrap_or(1) + 1);
             }
+        } else {
+            self.retrying.clear();
+            self.release_failed();
         }
-        self.release_ended();
         if out.has_room(self.open.len()) {
             self.open.push(call);
         }
@@ -168,9 +195,9 @@ impl Log {
         let mut call = match fitting.min_by_key(|(_, call)| misfit(call)) {
             Some((index, _)) => self.open.remove(index),
             None if self
-                .ended
+                .last_ended
                 .as_ref()
-                .is_some_and(|ended| tool.is_none_or(|tool| ended.tool_name() == tool)) =>
+                .is_some_and(|ended| tool.is_none_or(|tool| ended == tool)) =>
             {
                 return None;
             }
@@ -181,6 +208,7 @@ impl Log {
         };
         call.end(at.time, at.location.clone());
         self.release_ended();
+        self.last_ended = Some(call.tool_name().into());
         Some(self.ended.insert(call))
     }
 
@@ -189,11 +217,11 @@ impl Log {
             stderr.lines().for_each(|line| self.connection.stderr(line, at));
         } else if text.starts_with("Ignoring non-JSON line on stdout") {
             self.connection.noise(text.into(), at);
+        } else if text.starts_with("Failed to fetch tools") {
+            self.connection.fault(FaultKind::ToolUnavailable, text.into(), at);
         } else if !self.open.is_empty() {
             // A tool's error text can look like anything, a failed connection included.
             self.bare_error = (!self.logs_failures).then(|| (text.into(), at.clone()));
-        } else if text.starts_with("Failed to fetch tools") {
-            self.connection.fault(FaultKind::ToolUnavailable, text.into(), at);
         } else if text.starts_with("Connection failed") && !self.connection.is_connected() {
             self.connection.fail_to_start(after_colon(text).into(), at);
         } else {
@@ -206,7 +234,7 @@ impl Log {
         let (first_word, rest) = text.split_once(' ').unwrap_or((text, ""));
         if text.starts_with("Starting connection") {
             self.logs_failures |= text.contains("with timeout");
-            if self.retrying.is_none() {
+            if self.retrying.is_empty() {
                 self.close_calls();
             }
             self.connection.start(at);
@@ -234,7 +262,7 @@ impl Log {
         } else if let Some((tool, _)) =
             text.strip_prefix("Retrying tool '").and_then(|rest| rest.split_once('\''))
         {
-            self.retrying = Some(tool.into());
+            self.retrying.push(tool.into());
         } else {
             return Err(Skip::Ignored);
         }
@@ -251,17 +279,23 @@ impl Log {
 
     fn release_ended(&mut self) {
         if let Some(call) = self.ended.take() {
-            self.connection.call(*call);
+            if call.failed() { self.failed.push(*call) } else { self.connection.call(*call) }
         }
+    }
+
+    fn release_failed(&mut self) {
+        self.failed.drain(..).for_each(|call| self.connection.call(call));
     }
 
     fn close_calls(&mut self) {
         self.open.drain(..).for_each(|call| self.connection.call(*call));
     }
 
-    pub fn pause(&mut self, out: &mut Out) {
+    pub fn pause(&mut self, logged: &mut Logged, out: &mut Out) {
+        self.note_session(logged, out);
         self.settle_bare_error();
         self.release_ended();
+        self.release_failed();
         self.connection.pause();
         self.connection.drain_into(out);
     }

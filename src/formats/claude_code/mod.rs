@@ -6,7 +6,7 @@
 mod logs;
 mod transcript;
 
-use std::{collections::BTreeSet, time::Duration};
+use std::{collections::BTreeSet, ops::RangeInclusive, time::Duration};
 
 use super::{
     Company, Format,
@@ -57,8 +57,8 @@ fn fail(call: &mut Call, message: &str) {
 struct Logged {
     /// The first spelling met of each server.
     names: Map<Name, Name>,
-    /// When the log of each session and server begins.
-    sessions: Map<(Name, Name), Time>,
+    /// The stretches for which each session and server has a log.
+    sessions: Map<(Name, Name), Vec<RangeInclusive<Time>>>,
     /// When each tool of each server was called. A resumed session changes its id, but not these.
     starts: Map<(Name, Name), BTreeSet<(Time, u64)>>,
     has_transcripts: bool,
@@ -71,9 +71,8 @@ impl Logged {
         self.names.entry(slug(server)).or_insert_with(|| server.into()).clone()
     }
 
-    fn note_session(&mut self, session: &Name, server: &str, time: Time) {
-        let first = self.sessions.entry((session.clone(), slug(server))).or_insert(time);
-        *first = time.min(*first);
+    fn note_session(&mut self, session: &Name, server: &str, stretch: RangeInclusive<Time>) {
+        self.sessions.entry((session.clone(), slug(server))).or_default().push(stretch);
     }
 
     fn note_call(&mut self, server: &str, tool: &str, time: Time, line: u64) {
@@ -93,13 +92,11 @@ impl Logged {
                     starts.range((asked - Self::SLACK, 0)..=(answered, u64::MAX)).next().copied();
                 twin.is_some_and(|twin| starts.remove(&twin))
             });
-        let began = |session: &Name| self.sessions.get(&(session.clone(), server.clone()));
-        by_time
-            || sessions
-                .into_iter()
-                .flatten()
-                .filter_map(began)
-                .any(|&began| began <= answered + Self::SLACK)
+        let stretches = |session: &Name| self.sessions.get(&(session.clone(), server.clone()));
+        let overlaps = |logged: &RangeInclusive<Time>| {
+            *logged.start() <= answered + Self::SLACK && asked <= *logged.end()
+        };
+        by_time || sessions.into_iter().flatten().filter_map(stretches).flatten().any(overlaps)
     }
 }
 
@@ -147,7 +144,7 @@ impl Reader for ClaudeCode {
 
     fn pause(&mut self, log: &mut Option<logs::Log>, out: &mut Out) {
         if let Some(log) = log {
-            log.pause(out);
+            log.pause(&mut self.logged, out);
         }
     }
 

@@ -23,6 +23,8 @@ pub enum Said<'a> {
     Starting,
     Connected,
     Stopping,
+    /// For whatever reason, which other lines may give.
+    Closed,
     Died(&'a [u8]),
     /// A second copy of the server failed, which the first may or may not have done too.
     CopyFailed(&'a [u8]),
@@ -36,7 +38,7 @@ fn is_level(word: &[u8]) -> bool {
 
 fn bracketed(text: &[u8]) -> Option<(&[u8], &[u8])> {
     let inside = text.strip_prefix(b" [")?;
-    let end = inside.find_byte(b']')?;
+    let end = memchr::memchr_iter(b']', inside).find(|&at| inside.get(at + 1) != Some(&b']'))?;
     Some((&inside[..end], &inside[end + 1..]))
 }
 
@@ -45,16 +47,18 @@ impl<'a> Headed<'a> {
     pub fn parse(line: &'a [u8]) -> Option<Self> {
         let (stamp, rest) = Stamp::split(line)?;
         let (time, (first, rest)) = (stamp.instant()?, bracketed(rest)?);
-        let (server, level, text) = match bracketed(rest) {
-            Some((second, text)) if is_level(first) => (second, first, text),
-            Some((second, text)) if is_level(second) => (first, second, text),
-            None if is_level(first) => (name_in_2024(rest)?, first, rest),
+        let (server, level, text, per_server) = match bracketed(rest) {
+            Some((second, text)) if is_level(second) && (first == b"debug" || !is_level(first)) => {
+                (first, second, text, true)
+            }
+            Some((second, text)) if is_level(first) => (second, first, text, false),
+            None if is_level(first) => (name_in_2024(rest)?, first, rest, false),
             _ => return None,
         };
         Some(Self {
             time,
             server,
-            per_server: !is_level(first),
+            per_server,
             error: level == b"error",
             text: text.trim_ascii_start(),
         })
@@ -67,6 +71,13 @@ impl<'a> Headed<'a> {
             let (before, header) = line.split_at(end.checked_sub(STAMP)?);
             Some((before, Self::parse(header).filter(|header| header.per_server)?))
         })
+    }
+
+    /// Whether a line that says nothing of note still starts or ends as only the client's own do.
+    pub fn is_the_clients(&self) -> bool {
+        const STARTS: [&str; 4] = ["Server ", "Client transport", "Message from ", "Using "];
+        STARTS.iter().any(|start| self.text.starts_with(start.as_bytes()))
+            || without_tail(self.text).len() < self.text.len()
     }
 
     /// Whether a JavaScript object dump follows on the next lines.
@@ -95,7 +106,7 @@ impl<'a> Headed<'a> {
         }
         let starts = |leads: &[&str]| leads.iter().any(|lead| text.starts_with(lead.as_bytes()));
         let words = without_tail(text);
-        if starts(&["Initializing server", "Attempting to connect to MCP server "]) {
+        if starts(&["Initializing server...", "Attempting to connect to MCP server "]) {
             Said::Starting
         } else if starts(&["Connected to MCP server "]) {
             Said::Connected
@@ -103,6 +114,8 @@ impl<'a> Headed<'a> {
             Said::Stopping
         } else if starts(&["Server transport closed unexpectedly"]) {
             Said::Died(b"Server transport closed unexpectedly")
+        } else if starts(&["Server transport closed"]) {
+            Said::Closed
         } else if !self.error {
             Said::Other
         } else if starts(&["Server disconnected"]) {

@@ -50,7 +50,7 @@ fn recognises(sample: &Sample, per_server: bool) -> bool {
 }
 
 enum Event<'a> {
-    Header { stderr: &'a [u8], header: Headed<'a>, said: Said<'a> },
+    Header { line: &'a [u8], stderr: &'a [u8], header: Headed<'a>, said: Said<'a> },
     Other(&'a [u8]),
 }
 
@@ -66,6 +66,8 @@ struct Server {
     combined: Connection,
     /// Each of its own files, with its first and last time.
     covered: Vec<(usize, Time, Time)>,
+    /// The calls at the very start of those files, where times alone cannot tell what they hold.
+    first_calls: Vec<(Time, Vec<u8>)>,
 }
 
 #[derive(Default)]
@@ -78,26 +80,64 @@ struct File {
     seen: Map<Vec<u8>, usize>,
 }
 
+impl File {
+    /// A server's standard error can have a stamp and brackets of its own.
+    fn is_stderr(&self, header: &Headed, said: &Said, source: &Source) -> bool {
+        let is_one_servers = || {
+            source
+                .path
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"mcp-server-"))
+        };
+        match said {
+            Said::Traffic(..) => false,
+            Said::Other => !header.is_the_clients(),
+            _ => {
+                !self.seen.is_empty() && !self.seen.contains_key(header.server) && is_one_servers()
+            }
+        }
+    }
+}
+
 impl Server {
-    fn is_covered(&self, time: Time, slack: Duration, live: bool) -> bool {
+    fn is_covered(&self, time: Time, live: bool) -> bool {
         self.covered
             .iter()
-            .any(|&(_, first, last)| time >= first - slack && (live || time <= last + slack))
+            .any(|&(_, first, last)| time >= first - SKEW && (live || time <= last + SKEW))
     }
 
-    fn cover(&mut self, source: usize, time: Time) {
-        match self.covered.last_mut().filter(|(index, ..)| *index == source) {
-            Some((_, first, last)) => (*first, *last) = (time.min(*first), time.max(*last)),
-            None => self.covered.push((source, time, time)),
+    fn hear_own(&mut self, said: &Said, time: Time, at: &Moment) {
+        let source = at.location.origin.index;
+        let (_, first, last) = match self.covered.last_mut().filter(|(index, ..)| *index == source)
+        {
+            Some(known) => known,
+            None => self.covered.push_mut((source, time, time)),
+        };
+        (*first, *last) = (time.min(*first), time.max(*last));
+        if let Said::Traffic(_, messages) = said
+            && time <= *first + 2 * SKEW
+        {
+            let calls = messages.iter().filter(|message| message.method == b"tools/call");
+            self.first_calls.extend(calls.map(|call| (time, call.id.raw().to_vec())));
         }
+        hear(&mut self.own, said, at);
+    }
+
+    /// Whether one of its own files has this call of `mcp.log`.
+    fn has_call(&self, id: &[u8], time: Time, live: bool) -> bool {
+        let is_inside =
+            |&(_, first, last): &(_, Time, Time)| time > first + SKEW && (live || time <= last);
+        self.covered.iter().any(is_inside)
+            || self
+                .first_calls
+                .iter()
+                .any(|(then, known)| then.distance(time) <= SKEW && known == id)
     }
 
     fn hear_combined(&mut self, said: &Said, time: Time, at: &Moment, live: bool) {
-        let covered = self.is_covered(time, Duration::ZERO, live);
         let Said::Traffic(from, messages) = said else { return hear(&mut self.combined, said, at) };
         for message in messages {
-            let is_call = message.method == b"tools/call";
-            if !(covered && is_call) {
+            if message.method != b"tools/call" || !self.has_call(message.id.raw(), time, live) {
                 self.combined.message(Some(*from), message, at);
             }
             // The server's own file may have been copied just before the answer reached it.
@@ -112,7 +152,7 @@ impl Server {
         let mut combined = std::mem::take(&mut self.combined.records);
         combined.retain(|record| {
             matches!(record, Record::Call(_))
-                || record.place().0.is_none_or(|time| !self.is_covered(time, SKEW, live))
+                || record.place().0.is_none_or(|time| !self.is_covered(time, live))
         });
         for mut record in self.own.records.drain(..).chain(combined) {
             // A failure in the compact wording shows, but the successes around it do not.
@@ -134,6 +174,9 @@ fn hear(connection: &mut Connection, said: &Said, at: &Moment) {
         Said::Starting => connection.start(at),
         Said::Connected => connection.connect(at),
         Said::Stopping => connection.stop(at),
+        Said::Closed => {
+            connection.suspect("Server transport closed before the handshake".into(), at)
+        }
         Said::Died(message) => connection.die(message.to_str_lossy().into(), at),
         Said::CopyFailed(message) => connection.suspect(message.to_str_lossy().into(), at),
         Said::Noise(message) => connection.noise(message.to_str_lossy().into(), at),
@@ -153,6 +196,7 @@ impl Desktop {
             own: connection(),
             combined: connection(),
             covered: Vec::new(),
+            first_calls: Vec::new(),
         });
         file.seen.insert(name.to_vec(), index);
         index
@@ -187,22 +231,27 @@ impl Reader for Desktop {
     type Stream = File;
 
     fn parse<'a>(line: &Line<'a>, _: &Source) -> Result<Event<'a>, Skip> {
-        Ok(
-            match Headed::parse(line.text)
-                .map(|header| (&[][..], header))
-                .or_else(|| Headed::find(line.text))
-            {
-                Some((stderr, header)) => Event::Header { stderr, said: header.said(), header },
-                None => Event::Other(line.text),
-            },
-        )
+        let found = Headed::parse(line.text)
+            .map(|header| (&[][..], header))
+            .or_else(|| Headed::find(line.text));
+        Ok(found.map_or(Event::Other(line.text), |(stderr, header)| Event::Header {
+            line: line.text,
+            stderr,
+            said: header.said(),
+            header,
+        }))
     }
 
     fn accept(&mut self, file: &mut File, event: Event, out: &mut Out) -> Result<(), Skip> {
         let per_server = out.source.format.is(&PER_SERVER);
         let (header, said) = match event {
             Event::Other(text) => return self.other(file, text, out),
-            Event::Header { stderr, header, said } => {
+            Event::Header { line, header, said, .. }
+                if per_server && file.is_stderr(&header, &said, out.source) =>
+            {
+                return self.other(file, line, out);
+            }
+            Event::Header { stderr, header, said, .. } => {
                 if !stderr.is_empty() {
                     self.other(file, stderr, out).ok();
                 }
@@ -213,8 +262,7 @@ impl Reader for Desktop {
             (self.server_index(file, header.server, out.source), out.at(Some(header.time)));
         let (server, live) = (&mut self.servers[index], out.source.needs.live);
         if per_server {
-            server.cover(out.source.origin.index, header.time);
-            hear(&mut server.own, &said, &at);
+            server.hear_own(&said, header.time, &at);
         } else {
             server.hear_combined(&said, header.time, &at, live);
         }

@@ -108,11 +108,7 @@ impl<'a> Logged<'a> {
         if !is_call || !tool.exists() || !outcome.exists() {
             return Err(Skip::Ignored);
         }
-        let stamp = millis_since_1970
-            .float()
-            .and_then(|millis| Time::from_millis(millis as i64))
-            .map(Stamp::from)
-            .or(stamp);
+        let stamp = millis_since_1970.float().and_then(Time::from_epoch).map(Stamp::from).or(stamp);
         Ok(Self {
             stamp,
             id: id.is_set().then(|| fingerprint(id.raw())),

@@ -31,6 +31,7 @@ pub const OPENINGS: [&str; 14] = [
 pub fn recognises(sample: &Sample) -> bool {
     let named_tool = |line: &[u8]| {
         holds!(line, "Tool '")
+            && !holds!(line, "MCP server \"")
             && (holds!(line, "' completed in")
                 || holds!(line, "' failed")
                 || holds!(line, "' raised an")

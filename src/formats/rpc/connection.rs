@@ -308,7 +308,10 @@ impl Connection {
     pub fn pause(&mut self) {
         self.flush_stderr();
         if let Some(fault) = self.death.take() {
-            self.close_calls();
+            // What failed to start had no calls. Any that are open belong to another copy of the server.
+            if fault.kind == FaultKind::Disconnect {
+                self.close_calls();
+            }
             self.records.push(Record::Fault(Box::new(Fault {
                 server: self.server.clone(),
                 stderr: self.stderr.text(),

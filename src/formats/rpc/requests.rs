@@ -50,8 +50,8 @@ pub struct Requests {
     /// Two copies of a server can share a log, so one id can be open twice.
     open: Table<(Side, Name), SmallVec<[Open; 1]>>,
     count: usize,
-    /// Calls that asked for input, by tool and `requestState`, until the client repeats them.
-    interim: Table<(Option<Name>, Option<Name>), Call>,
+    /// Calls that asked for input, with their `requestState`, until the client repeats them.
+    interim: Vec<(Option<Name>, Call)>,
     /// Calls that were answered with a handle, by its `taskId`.
     tasks: Table<Name, Call>,
 }
@@ -113,9 +113,12 @@ impl Requests {
         if !self.interim.is_empty() {
             let [state, responses] =
                 message.params.object().pick(["requestState", "inputResponses"]);
+            let is_repeated =
+                |(known, earlier): &(_, Call)| earlier.tool == call.tool && *known == state.text();
             if state.or(responses).exists()
-                && let Some(earlier) = self.interim.swap_remove(&(call.tool.clone(), state.text()))
+                && let Some(at) = self.interim.iter().rposition(is_repeated)
             {
+                let (_, earlier) = self.interim.remove(at);
                 // The time between the two legs may be a person thinking, and is left out.
                 call.time = call.time.map(|time| time - earlier.duration.unwrap_or_default().0);
             }
@@ -179,11 +182,11 @@ impl Requests {
         at: &Moment,
     ) -> Option<Settled<'a>> {
         let Some(id) = key(message.id) else {
-            return if let Reply::Error { .. } = reply {
-                Some(Settled::Orphan(error_text(reply)))
-            } else {
-                None
-            };
+            // A server of the older revisions may refuse the probe without naming it.
+            let is_probing = self.count == 1
+                && self.open.values().flatten().any(|open| matches!(open, Open::Probe));
+            return (matches!(reply, Reply::Error { .. }) && !is_probing)
+                .then(|| Settled::Orphan(error_text(reply)));
         };
         let asker = match from {
             Some(Side::Client) => Side::Server,
@@ -246,10 +249,8 @@ impl Requests {
             }
             Reply::Result(result, Verdict::InputRequired) => {
                 call.kind = Some("input-required".into());
-                return self
-                    .interim
-                    .insert((call.tool.clone(), result.get("requestState").text()), call)
-                    .map(Settled::Call);
+                self.interim.push((result.get("requestState").text(), call));
+                return None;
             }
             Reply::Result(..) | Reply::Hidden => {}
         }
