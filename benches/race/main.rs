@@ -272,14 +272,16 @@ fn shapes(store: &Path) -> Result<()> {
     );
     race_summary("joined with an audit log", &audited, &summary, &[duckdb(&joined)])?;
 
-    let single = Corpus::get(&store.join("one-file"), &MARCUS, Shape { files: 1, ..usual })?;
-    race_summary("one file", &single, &summary, &marcus_peers(&single)?)?;
+    let large = Corpus::get(&store.join("one-gigabyte"), &MARCUS, Shape::new(1000 * MB, 1))?;
+    race_summary("one file of 1 GB", &large, &summary, &marcus_peers(&large)?)?;
     race(
-        "two threads",
-        &single.folder,
+        "the same, on two threads",
+        &large.folder,
         &mcplog("summary -j2 logs"),
         &[("one thread", "sh", mcplog("summary -j1 logs"))],
     )?;
+
+    let single = Corpus::get(&store.join("one-file"), &MARCUS, Shape { files: 1, ..usual })?;
     let piped = |script: &str| format!("cat {CONVERSATIONS} | {script}");
     let (name, program, script) = grepping("", "-");
     race_summary(

@@ -100,8 +100,10 @@ fn journal_json<'a>(line: &'a [u8], arena: &'a Bump) -> Option<Inner<'a>> {
         "_LINE_BREAK",
     ]);
     // A message with control characters comes as an array of bytes.
-    let bytes =
-        || &*arena.alloc_slice_copy(&message.items().filter_map(Json::number).collect::<Vec<u8>>());
+    let bytes = || {
+        &*arena
+            .alloc_slice_copy(&message.items().filter_map(Json::number::<u8>).collect::<Vec<u8>>())
+    };
     Some(Inner {
         text: decoded(message, arena).unwrap_or_else(bytes),
         stamp: micros.number().and_then(Time::from_micros).map(Stamp::from),

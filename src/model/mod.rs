@@ -7,6 +7,7 @@ mod record;
 mod report;
 mod run;
 mod source;
+mod stamp;
 mod text;
 mod time;
 mod typed;
@@ -19,9 +20,10 @@ pub use record::{AgentEvent, AgentNews, Context, Needs, Record, TASK_REQUEST, VE
 pub use report::{BlockedTask, Issue, Report, TaskCounts};
 pub use run::{Observation, Run, Status, Step, Tokens};
 pub use source::{Coverage, LineCounts, Location, Origin, Reading, SourceReport};
+pub use stamp::Stamp;
 pub(crate) use text::Redact;
 pub use text::{Mask, Name, Redactable, Text, slug};
-pub use time::{Millis, Period, Stamp, Time};
+pub use time::{Millis, Period, Time};
 pub use typed::{parse_duration, parse_since, parse_time};
 pub use zone::{Clock, Zone};
 

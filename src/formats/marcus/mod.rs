@@ -4,6 +4,7 @@ mod audit;
 mod calls;
 mod conversation;
 mod events;
+mod glance;
 mod python_log;
 mod report;
 mod response;

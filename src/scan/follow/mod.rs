@@ -1,52 +1,24 @@
-//! Reads logs while they are being written, rotated and joined by new ones.
+//! Watches logs while they are being written, rotated and joined by new ones.
+
+mod readers;
 
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
 
-use super::{Scope, intake::Intake, probe, recorded::Recorded};
+use super::Scope;
 use crate::{
-    formats::{Company, Detected, Format, Lane, Source, native::RECORDER},
-    input::{self, Chunk, Encoding, Found, Identity, Opened, Tail, rotation_stem},
-    model::{Map, Needs, Record, Selection, Set},
+    input::{self, Encoding, Found, Identity, Opened, rotation_stem},
+    model::{Needs, Set},
 };
+use readers::{Each, Followed, OPENING, Readers, Reading};
 
 /// Files that have changed lately are looked at this often.
 pub const POLL: Duration = Duration::from_millis(200);
 /// Folders are listed so rarely that doing so takes at most one part in this many of the time.
 const IDLE_RATIO: u32 = 200;
 const MOST_OPEN_FILES: usize = 64;
-/// A file with no known format this far in has none.
-const LONGEST_HEAD: usize = 2 << 20;
-/// A log that is only part of another waits this long for the other to appear.
-const TWIN_PATIENCE: Duration = Duration::from_secs(1);
-const OPENING: usize = 256;
-
-struct Followed {
-    found: Found,
-    tail: Tail,
-    reading: Reading,
-    /// So much of it was there before following began.
-    old_bytes: u64,
-    /// Its first bytes, by which a copy of it is known.
-    opening: Vec<u8>,
-    changed: Instant,
-    /// It has given lines since its reader last let go of what it held back.
-    unsettled: bool,
-}
-
-enum Reading {
-    NotYet,
-    Awaiting(Detected, Instant),
-    Under(Source, LaneKey),
-    Never,
-}
-
-type LaneKey = Result<&'static str, usize>;
-/// `old` is true for records that were there before following began.
-type Each<'a> = &'a mut dyn FnMut(&Record, Selection, bool);
-
 pub struct Follower {
     /// Standard input has no identity.
     files: IndexMap<Option<Identity>, Followed>,
@@ -54,173 +26,6 @@ pub struct Follower {
     emptied: Vec<(String, Vec<u8>)>,
     next_listing: Instant,
     readers: Readers,
-}
-
-struct Readers {
-    scope: Scope,
-    needs: Needs,
-    /// With the ticket of its next chunk.
-    lanes: Map<LaneKey, (Box<dyn Lane>, u64)>,
-    twin_marks: Set<(&'static str, u64)>,
-    recorded: Recorded,
-    sources: usize,
-    problems: Vec<String>,
-}
-
-impl Readers {
-    fn feed(
-        &mut self,
-        source: &Source,
-        key: LaneKey,
-        chunk: Option<&Chunk>,
-        old: bool,
-        each: Each,
-    ) {
-        let (lane, ticket) =
-            self.lanes.entry(key).or_insert_with(|| ((source.format.open)(&[source.format]), 0));
-        let mut intake = Intake::new(&self.scope.filter, |record: &Record, selection| {
-            each(record, selection, old)
-        });
-        intake.recorded = source.format.is(&RECORDER).then(Recorded::default);
-        let sink = &mut |records: &mut Vec<Record>| intake.take(records, &self.recorded);
-        match chunk {
-            Some(chunk) => {
-                let reading =
-                    lane.read(std::mem::replace(ticket, *ticket + 1), source, chunk, sink);
-                let damage =
-                    reading.first_damaged_line.map(|line| format!("line {line} is damaged"));
-                self.problems.extend(
-                    reading
-                        .problem
-                        .or(damage)
-                        .filter(|_| !old)
-                        .map(|problem| format!("{}: {problem}", source.origin.path)),
-                );
-            }
-            None => lane.pause(source, sink),
-        }
-        self.recorded.merge(intake.recorded.unwrap_or_default());
-    }
-
-    /// Moves a file on towards being read, as far as what it holds so far allows.
-    fn identify(&mut self, file: &mut Followed) {
-        while matches!(file.reading, Reading::NotYet) {
-            let end = if file.tail.position() < file.old_bytes { file.old_bytes } else { u64::MAX };
-            let has_more = file.tail.fill(end).unwrap_or(false);
-            let head = &file.tail.held()[..file.tail.held().len().min(LONGEST_HEAD)];
-            let lines = if file.tail.is_open() {
-                &head[..memchr::memrchr(b'\n', head).unwrap_or(0)]
-            } else {
-                head
-            };
-            let fresh = (has_more || !file.tail.is_open()) && !lines.is_empty();
-            if let Some(detected) =
-                fresh.then(|| probe::recognise(&file.found, lines, true, &self.scope)).flatten()
-            {
-                self.twin_marks
-                    .extend(detected.twin_marks.iter().map(|&mark| (detected.format.name, mark)));
-                file.reading = Reading::Awaiting(detected, Instant::now());
-                file.opening = head[..head.len().min(OPENING)].to_vec();
-            } else if head.len() == LONGEST_HEAD {
-                (file.reading, file.tail) = (Reading::Never, Tail::default());
-            } else if !has_more {
-                return;
-            }
-        }
-    }
-
-    fn admit(&mut self, file: &mut Followed) {
-        let Reading::Awaiting(detected, since) = &file.reading else { return };
-        let format = detected.format;
-        let has_twin = format.part_of.is_some_and(|whole| {
-            detected.twin_marks.iter().any(|&mark| self.twin_marks.contains(&(whole, mark)))
-        });
-        if has_twin || !format.holds_calls && !self.needs.diagnostics {
-            (file.reading, file.tail) = (Reading::Never, Tail::default());
-        } else if format.part_of.is_none() || file.old_bytes > 0 || since.elapsed() >= TWIN_PATIENCE
-        {
-            self.sources += 1;
-            let key = match format.company {
-                Company::Alone | Company::Rotations => Err(self.sources),
-                Company::Always(group) | Company::Joins(group) => Ok(group),
-            };
-            if key.is_ok() {
-                // Any of its companions may yet appear.
-                let formats: Vec<_> = self
-                    .twin_marks
-                    .iter()
-                    .filter_map(|(name, _)| Format::named(name))
-                    .chain([format])
-                    .collect();
-                self.lanes.entry(key).or_insert_with(|| ((format.open)(&formats), 0));
-            }
-            file.reading = Reading::Under(
-                probe::source(&file.found, self.sources, detected, &self.scope, self.needs),
-                key,
-            );
-        }
-    }
-
-    fn read(&mut self, file: &mut Followed, each: Each) {
-        let Reading::Under(source, key) = &file.reading else { return };
-        let was_unsettled = std::mem::take(&mut file.unsettled);
-        loop {
-            let old = file.old_bytes > 0;
-            if let Some(chunk) = file.tail.cut(&source.layout) {
-                self.feed(source, *key, Some(&chunk), old, each);
-                (file.unsettled, file.changed) =
-                    (!old, if old { file.changed } else { Instant::now() });
-            }
-            if !file.tail.fill(if old { file.old_bytes } else { u64::MAX }).unwrap_or(false) {
-                if old || was_unsettled && !file.unsettled {
-                    self.feed(source, *key, None, old, each);
-                }
-                if std::mem::take(&mut file.old_bytes) == 0 {
-                    return;
-                }
-            }
-        }
-    }
-
-    fn retire(&mut self, file: Followed, each: Each) {
-        if let Reading::Under(source, key) = file.reading {
-            self.feed(&source, key, Some(&file.tail.finish()), false, each);
-            self.lanes.retain(|known, _| key.is_ok() || *known != key);
-        }
-    }
-}
-
-impl Followed {
-    fn new(found: Found, old: bool) -> Self {
-        let tail = match found.size {
-            None if found.is_stdin() => Tail::of_pipe(std::io::stdin()),
-            None => std::fs::File::open(&found.path).map(Tail::of_pipe).unwrap_or_default(),
-            Some(_) => Tail::default(),
-        };
-        let old_bytes = found.size.filter(|_| old).unwrap_or(0);
-        Self {
-            found,
-            tail,
-            reading: Reading::NotYet,
-            old_bytes,
-            opening: Vec::new(),
-            changed: Instant::now(),
-            unsettled: false,
-        }
-    }
-
-    fn name(&self) -> String {
-        rotation_stem(&self.found.file_name()).into()
-    }
-
-    /// The order in which sources of one lane are best read.
-    fn rank(&self) -> Option<usize> {
-        match &self.reading {
-            Reading::Awaiting(detected, _) => detected.format.rank(),
-            Reading::Under(source, _) => source.format.rank(),
-            Reading::NotYet | Reading::Never => None,
-        }
-    }
 }
 
 impl Follower {
@@ -239,17 +44,7 @@ impl Follower {
         } else if scope.roots().is_empty() {
             bail!("there are no logs to follow. `mcplog sources` shows where mcplog looked.");
         }
-        let needs = Needs { live: true, ..scope.needs(needs) };
-        let (lanes, twin_marks, recorded) = Default::default();
-        let readers = Readers {
-            scope: scope.clone(),
-            needs,
-            lanes,
-            twin_marks,
-            recorded,
-            sources: 0,
-            problems: Vec::new(),
-        };
+        let readers = Readers::new(scope, needs);
         let mut follower = Self {
             files: IndexMap::new(),
             emptied: Vec::new(),
@@ -282,13 +77,7 @@ impl Follower {
             return true;
         }
         self.files.drain(..).for_each(|(_, file)| self.readers.retire(file, each));
-        for (lane, _) in self.readers.lanes.values() {
-            let mut intake =
-                Intake::new(&self.readers.scope.filter, |record: &Record, selection| {
-                    each(record, selection, false)
-                });
-            lane.finish(&mut |records| intake.take(records, &self.readers.recorded));
-        }
+        self.readers.finish(each);
         false
     }
 
