@@ -45,6 +45,8 @@ struct Turns<R: Reader> {
     state: Mutex<State<R>>,
 }
 
+// Aligned so that writing to it does not disturb the threads that watch for their turn.
+#[repr(align(128))]
 struct State<R: Reader> {
     reader: R,
     sources: Map<usize, Progress<R>>,

@@ -24,10 +24,11 @@ impl Json<'_> {
             foldhash::fast::FoldHasher::with_seed(0, foldhash::SharedSeed::global_fixed());
         hasher.write(written);
         let slot = hasher.finish() as usize % SLOTS;
-        let known = RECENT.with_borrow(|recent| {
-            (recent[slot].as_bytes() == written).then(|| recent[slot].clone())
-        });
-        known.or_else(|| self.new_name(Some(slot)))
+        if RECENT.with_borrow(|recent| recent[slot].as_bytes() == written) {
+            Some(RECENT.with_borrow(|recent| recent[slot].clone()))
+        } else {
+            self.new_name(Some(slot))
+        }
     }
 
     #[cold]

@@ -22,6 +22,8 @@ use crate::{
     model::{Coverage, Record, Selection, SourceReport},
 };
 
+const SMALL_CHUNK: usize = 1 << 20;
+
 struct Job {
     lane: Box<dyn Lane>,
     feed: Mutex<Feed>,
@@ -70,13 +72,18 @@ impl Job {
         recorded: &Recorded,
         intake: &mut Intake<impl FnMut(&Record, Selection)>,
     ) {
+        // Short lines get smaller chunks, so that the events of one that waits its turn stay in cache.
+        const LINES: u64 = 16_384;
+        let mut size = chunk_size;
         while !scope.progress.is_cancelled() {
-            let Some((ticket, source, chunk)) = self.feed.lock().next(chunk_size) else {
+            let Some((ticket, source, chunk)) = self.feed.lock().next(size.min(chunk_size)) else {
                 return;
             };
             let reading = self
                 .lane
                 .read(ticket, &source, &chunk, &mut |records| intake.take(records, recorded));
+            size = (reading.bytes * LINES / reading.counts.lines.max(1)).max(SMALL_CHUNK as u64)
+                as usize;
             scope.progress.read_bytes.fetch_add(reading.bytes, Relaxed);
             intake.readings.entry(source.origin.index).or_default().merge(reading);
         }
@@ -93,7 +100,8 @@ fn run_lanes<F: FnMut(&Record, Selection) + Send>(
     // Each thread holds a chunk, and a file must have enough of them to go round.
     let largest =
         lanes.iter().flatten().filter_map(|probe| probe.found.size).max().unwrap_or(0) as usize;
-    let share = (largest / (4 * intakes.len())).clamp(1 << 20, (32 << 20) / intakes.len().min(32));
+    let share =
+        (largest / (4 * intakes.len())).clamp(SMALL_CHUNK, (32 << 20) / intakes.len().min(32));
     let chunk_size = scope.chunk_size.min(share);
     let jobs: Vec<_> = lanes.into_iter().filter_map(Job::new).collect();
     let next = AtomicUsize::new(0);
