@@ -147,7 +147,7 @@ impl Reader for Snoop {
             }
             Content::Noise(text) => connection.noise(text.text().unwrap_or_default(), &at),
             Content::Stderr(text) => {
-                connection.stderr(text.str().unwrap_or_default().trim_end(), &at)
+                connection.piped_stderr(text.str().unwrap_or_default().trim_end(), &at)
             }
         }
         connection.drain_into(out);

@@ -133,9 +133,10 @@ impl Observer {
         let from = match channel {
             _ if line.is_empty() => return,
             Channel::Errors => {
-                return self
-                    .connection
-                    .stderr(&anstream::adapter::strip_bytes(line).into_vec().to_str_lossy(), at);
+                return self.connection.piped_stderr(
+                    &anstream::adapter::strip_bytes(line).into_vec().to_str_lossy(),
+                    at,
+                );
             }
             Channel::Input => Side::Client,
             Channel::Output => Side::Server,

@@ -84,3 +84,30 @@ fn a_start_that_ends_without_a_handshake_failed_and_keeps_its_stamped_standard_e
         scratch.run("servers a.log").says("cannot open the database");
     }
 }
+
+#[test]
+fn last_words_that_overtake_an_answer_are_kept() {
+    use mcplog::{
+        formats::rpc::{Connection, Message, Moment, Side},
+        model::{Record, Time},
+    };
+
+    let last_words = |answered: i64| {
+        let (mut connection, at) = (Connection::default(), |millis| Moment {
+            time: Time::from_millis(millis),
+            ..Moment::default()
+        });
+        let message = |text: &'static str| Message::all(text.as_bytes()).unwrap()[0];
+        connection.message(
+            Some(Side::Client),
+            &message(r#"{"id":1,"method":"tools/call"}"#),
+            &at(0),
+        );
+        connection.piped_stderr("out of memory", &at(10));
+        connection.message(Some(Side::Server), &message(r#"{"id":1,"result":{}}"#), &at(answered));
+        connection.die("it ended".into(), &at(answered));
+        connection.close();
+        matches!(connection.records.last(), Some(Record::Fault(fault)) if fault.stderr.is_some())
+    };
+    assert_eq!([last_words(12), last_words(5000)], [true, false]);
+}

@@ -73,7 +73,7 @@ pub struct Connection {
     noise: Option<Option<Time>>,
     /// Standard error since the server last answered.
     stderr: LastLines,
-    /// When it was last written to, if the log says so apart from the traffic.
+    /// When it was last written to, if it came through a pipe.
     stderr_time: Option<Time>,
     /// Standard error that has not been reported yet.
     fresh: Option<(Box<Diagnostic>, LastLines)>,
@@ -160,15 +160,23 @@ impl Connection {
         }
         let answered = matches!(call.outcome, Outcome::Ok | Outcome::Unknown)
             || call.has_kind(kind::TOOL_ERROR);
-        let may_be_later = self
-            .stderr_time
-            .zip(call.time)
-            .is_some_and(|(written, end)| end.since(written) <= PIPE_LAG);
-        if answered && !may_be_later {
-            self.stderr.0.clear();
+        if answered {
+            self.forget_stderr(call.time);
         }
         self.last_call = call.detail().and_then(|detail| detail.id.clone()).zip(call.time);
         self.records.push(Record::Call(call));
+    }
+
+    /// The server has answered, so what it wrote before says nothing of a later death.
+    #[inline]
+    fn forget_stderr(&mut self, answered: Option<Time>) {
+        if self
+            .stderr_time
+            .zip(answered)
+            .is_none_or(|(written, then)| then.since(written) > PIPE_LAG)
+        {
+            self.stderr.0.clear();
+        }
     }
 
     fn close_calls(&mut self) {
@@ -199,7 +207,7 @@ impl Connection {
         if self.life != Life::Connected {
             self.pause();
             // What a server prints while it starts well is a banner.
-            self.stderr.0.clear();
+            self.forget_stderr(at.time);
             (self.life, self.suspicion) = (Life::Connected, None);
             self.announce(Phase::Connected, at);
         }
@@ -268,9 +276,14 @@ impl Connection {
         }
     }
 
+    /// A line that was read from its own pipe, and so may have overtaken an answer.
+    pub fn piped_stderr(&mut self, line: &str, at: &Moment) {
+        self.stderr_time = at.time;
+        self.stderr(line, at);
+    }
+
     pub fn stderr(&mut self, line: &str, at: &Moment) {
         self.stderr.push(line);
-        self.stderr_time = at.time.filter(|_| self.session.is_some());
         let Some(time) = at.time.filter(|_| self.requests.needs.diagnostics) else { return };
         if self.fresh.as_ref().is_some_and(|(fresh, _)| time.since(fresh.time) > BURST) {
             self.flush_stderr();
