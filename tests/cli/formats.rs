@@ -418,3 +418,20 @@ fn desktops_files_may_rotate_at_any_line() {
         assert_eq!(scratch.rows("summary", "calls ok"), ["3 3"], "from line {from}");
     }
 }
+
+#[test]
+fn a_second_ending_does_not_fail_a_call_made_beside_it() {
+    let (call, done) = ("Calling MCP tool: a", "Tool 'a' completed successfully in 1s");
+    let lines = [
+        (0, call),
+        (0, call),
+        (1, done),
+        (1, "Tool 'a' failed after 1s: too large"),
+        (5, "Tool 'a' completed successfully in 5s"),
+    ];
+    assert_eq!(
+        claude_code_log(&lines).rows("activity", "outcome duration_ms"),
+        ["ok 1000.0", "ok 5000.0"]
+    );
+    assert_eq!(claude_code_log(&lines[..4]).rows("activity", "outcome"), ["ok", "failed"]);
+}

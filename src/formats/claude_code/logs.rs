@@ -46,6 +46,8 @@ pub struct Log {
     open: Vec<Box<Call>>,
     /// Held back, since a retry reopens it and a second ending is no second call.
     ended: Option<Box<Call>>,
+    /// It failed just after a success of the same tool, which may be the call that the line meant.
+    is_doubtful: bool,
     /// The tool of the last call that ended, even once that has been let go.
     last_ended: Option<Name>,
     /// Earlier failures, held back since calls made side by side are retried side by side.
@@ -68,6 +70,7 @@ impl Log {
             connection,
             open: Vec::new(),
             ended: None,
+            is_doubtful: false,
             last_ended: None,
             failed: Vec::new(),
             retrying: Vec::new(),
@@ -169,6 +172,16 @@ impl Log {
             Some(millis) => Json::new(millis.as_bytes()).float().and_then(Millis::new),
             None => humantime::parse_duration(took).ok().map(Millis),
         };
+        if failure.is_none() {
+            self.reopen_doubtful(tool);
+        }
+        let follows_success = self.ended.as_ref().is_some_and(|ended| {
+            ended.outcome == Outcome::Ok
+                && ended.tool_name() == tool
+                && Millis::between(ended.time, at.time)
+                    .is_some_and(|gap| gap.0 < Duration::from_secs(1))
+        });
+        self.is_doubtful = failure.is_some() && follows_success;
         let call = self.end(Some(tool), stated, at).ok_or(Skip::Ignored)?;
         // From a second up, and for every failure, the stated time is rounded down.
         if took.ends_with("ms") || call.duration.is_none() {
@@ -179,6 +192,17 @@ impl Log {
             None => call.outcome = Outcome::Ok,
         }
         Ok(())
+    }
+
+    /// A success with no call left to end shows that the failure before it was a second ending.
+    fn reopen_doubtful(&mut self, tool: &str) {
+        let has_none_open = || self.open.iter().all(|call| call.tool_name() != tool);
+        if let Some(mut call) = self.ended.take_if(|call| {
+            self.is_doubtful && call.failed() && call.tool_name() == tool && has_none_open()
+        }) {
+            (call.time, call.kind, call.error) = (call.start(), None, None);
+            self.open.push(call);
+        }
     }
 
     /// Ends the open call of `tool` whose start fits best. `None` if it has only just ended.
