@@ -1,9 +1,6 @@
 //! `--follow`: prints records as they are written.
 
-use std::{
-    io::IsTerminal,
-    time::{Duration, Instant},
-};
+use std::{io::IsTerminal, time::Duration};
 
 use anyhow::Result;
 
@@ -23,12 +20,19 @@ use crate::{
     scan::{Follower, POLL},
 };
 
+/// What an analysis gives after one look at the logs.
+struct Taken<R> {
+    rows: Vec<R>,
+    /// Other rows wait for lines that may come in a file of their own.
+    is_waiting: bool,
+}
+
 /// Feeds `analysis`, and after each look at the logs prints what `take` gets out of it. The second
 /// argument of `take` says that no more will come.
 fn follow<A: Analysis, R>(
     mut setup: Setup,
     mut analysis: A,
-    mut take: impl FnMut(&mut A, bool) -> Vec<R>,
+    mut take: impl FnMut(&mut A, bool) -> Taken<R>,
     draw: Draw<List<R>>,
 ) -> Result<u8>
 where
@@ -51,7 +55,10 @@ where
         let goes_on =
             follower.poll(&mut |record, selection, old| add(&mut analysis, record, selection, old));
         follower.take_problems().iter().for_each(|problem| complain(problem));
-        let rows = take(&mut analysis, !goes_on);
+        let Taken { rows, is_waiting } = take(&mut analysis, !goes_on);
+        if is_waiting {
+            follower.expect_new_files();
+        }
         if !rows.is_empty() {
             let part = setup.redactor.apply(List::top(rows, None));
             to_stdout(|out| {
@@ -67,21 +74,28 @@ where
 
 pub fn calls(setup: Setup, which: Which, edits: bool, draw: Draw<List<Call>>) -> Result<u8> {
     let empty = || Calls::new(which, edits, None);
-    follow(setup, empty(), |calls, _| std::mem::replace(calls, empty()).finish().rows, draw)
+    let take = |calls: &mut Calls, _| Taken {
+        rows: std::mem::replace(calls, empty()).finish().rows,
+        is_waiting: false,
+    };
+    follow(setup, empty(), take, draw)
 }
 
 pub fn correlations(setup: Setup, window: Duration, full: bool) -> Result<u8> {
     // A failure waits for what may be written just after it, and for the reader to see that whole.
-    let patience = window.min(Duration::from_secs(5)) + 2 * POLL;
-    let mut arrivals = Map::default();
+    // It counts looks and not time, so that a busy machine loses no report.
+    let patience = window.min(Duration::from_secs(5)).div_duration_f32(POLL).ceil() as u32 + 2;
+    let mut waiting = Map::default();
     let correlator = ask::correlator(&setup.scope, window, full);
     let take = |correlator: &mut Correlator, is_last: bool| {
+        let before = std::mem::take(&mut waiting);
         let rows = correlator.take_due(|call| {
-            is_last
-                || arrivals.entry(call.order()).or_insert_with(Instant::now).elapsed() >= patience
+            let looks = before.get(&call.order()).map_or(0, |looks| looks + 1);
+            let is_due = is_last || looks >= patience;
+            waiting.extend((!is_due).then_some((call.order(), looks)));
+            is_due
         });
-        arrivals.retain(|_, arrival| arrival.elapsed() < 10 * patience);
-        rows
+        Taken { rows, is_waiting: !waiting.is_empty() }
     };
     follow(setup, correlator, take, views::correlate::draw_rows)
 }

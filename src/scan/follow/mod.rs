@@ -19,6 +19,7 @@ pub const POLL: Duration = Duration::from_millis(200);
 /// Folders are listed so rarely that doing so takes at most one part in this many of the time.
 const IDLE_RATIO: u32 = 200;
 const MOST_OPEN_FILES: usize = 64;
+
 pub struct Follower {
     /// Standard input has no identity.
     files: IndexMap<Option<Identity>, Followed>,
@@ -58,6 +59,11 @@ impl Follower {
     /// What could not be read since this was last asked.
     pub fn take_problems(&mut self) -> Vec<String> {
         std::mem::take(&mut self.readers.problems)
+    }
+
+    /// Makes the next poll list the folders, however lately that was done.
+    pub fn expect_new_files(&mut self) {
+        self.next_listing = Instant::now();
     }
 
     /// Reads whatever is new. False once there is nothing left that could grow.
