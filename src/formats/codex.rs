@@ -214,6 +214,9 @@ impl Reader for Codex {
                     out.call(Call { outcome: Outcome::Unknown, ..call });
                 }
             }
+            Item::Output(_) if !self.open.contains_key(&key) => {
+                return out.defer().and(Err(Skip::Ignored));
+            }
             Item::Output(output) => {
                 let call = self
                     .open

@@ -10,6 +10,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::{
     Format,
+    deferred::Deferred,
     reader::{Out, Reader, Skip, Source},
 };
 use crate::{
@@ -62,6 +63,7 @@ struct Progress<R: Reader> {
     streams: Vec<(Vec<u8>, R::Stream)>,
     /// A line without a label belongs to the stream of the line before it.
     current: usize,
+    deferred: Deferred,
 }
 
 impl<R: Reader> Progress<R> {
@@ -105,13 +107,39 @@ impl<'a, R: Reader> Turn<'a, R> {
 
     #[inline(always)]
     fn accept(&mut self, outer: Line, parsed: Result<R::Event<'_>, Skip>, sink: Sink) {
+        let line = self.progress.lines + u64::from(outer.index) + 1;
+        self.offer(outer, line, parsed, true);
+        if self.progress.deferred.overflows() {
+            self.offer_deferred();
+        }
+        if self.records.len() >= BATCH {
+            sink(&mut self.records);
+        }
+    }
+
+    #[cold]
+    fn offer_deferred(&mut self) {
+        for kept in self.progress.deferred.take() {
+            kept.with_line(|line| {
+                self.offer(line, kept.number, R::parse(&line, self.source), false)
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn offer(
+        &mut self,
+        outer: Line,
+        line: u64,
+        parsed: Result<R::Event<'_>, Skip>,
+        may_defer: bool,
+    ) {
         let Self { state, source, progress, origin, records, reading } = self;
         if outer.label.is_some() || progress.streams.is_empty() {
             progress.switch_to(outer.stream());
         }
-        let line = progress.lines + u64::from(outer.index) + 1;
-        let mut out =
-            Out { source, origin, line, outer, clock: &mut progress.clock, records, reading };
+        let (clock, deferred) = (&mut progress.clock, may_defer.then_some(&mut progress.deferred));
+        let mut out = Out { source, origin, line, outer, clock, records, reading, deferred };
         let stream = &mut progress.streams[progress.current].1;
         let accepted = match parsed {
             Ok(event) => state.reader.accept(stream, event, &mut out),
@@ -124,9 +152,6 @@ impl<'a, R: Reader> Turn<'a, R> {
                 reading.first_damaged_line.get_or_insert(line);
             }
             Err(_) => {}
-        }
-        if records.len() >= BATCH {
-            sink(records);
         }
     }
 
@@ -143,6 +168,7 @@ impl<'a, R: Reader> Turn<'a, R> {
                 clock: &mut progress.clock,
                 records,
                 reading,
+                deferred: None,
             };
             state.reader.pause(&mut stream, &mut out);
             if for_good {
@@ -158,7 +184,8 @@ impl<'a, R: Reader> Turn<'a, R> {
         if !for_good {
             self.state.sources.insert(self.origin.index, self.progress);
         } else if self.source.is_rotated {
-            self.state.rotated = Some(Progress { lines: 0, ..self.progress });
+            self.state.rotated =
+                Some(Progress { lines: 0, deferred: Deferred::default(), ..self.progress });
         }
         (self.records, self.reading)
     }
@@ -240,6 +267,7 @@ impl<R: Reader> Lane for Turns<R> {
         let mut turn = work.turn.take().unwrap_or_else(|| work.take_turn());
         turn.progress.lines += u64::from(lines);
         if chunk.last {
+            turn.offer_deferred();
             turn.rest(!source.is_rotated);
         }
         self.turn.store(ticket + 1, Ordering::Release);

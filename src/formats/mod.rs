@@ -6,6 +6,7 @@ mod claude_code;
 mod claude_desktop;
 mod codex;
 mod dbwizard;
+mod deferred;
 mod detect;
 mod jsonrpc;
 mod lane;

@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use bstr::ByteSlice;
 
-use super::Format;
+use super::{Format, deferred::Deferred};
 use crate::{
     input::{Layout, Line},
     json::{Json, Object},
@@ -91,6 +91,8 @@ pub struct Out<'a> {
     pub(super) clock: &'a mut Clock,
     pub(super) records: &'a mut Vec<Record>,
     pub(super) reading: &'a mut Reading,
+    /// `None` while deferred lines are being read again.
+    pub(super) deferred: Option<&'a mut Deferred>,
 }
 
 impl Out<'_> {
@@ -159,6 +161,25 @@ impl Out<'_> {
             Record::Call(call) => call,
             _ => unreachable!("a call was pushed"),
         }
+    }
+
+    /// For a line that carries on a call which has not begun. Its beginning may be further down, so
+    /// the line is offered again at the source's end. `Ok` means that it must be dealt with now.
+    pub fn defer(&mut self) -> Result<(), Skip> {
+        let deferred = self.deferred.as_mut().filter(|_| !self.source.needs.live);
+        let is_kept = deferred.is_some_and(|deferred| deferred.keep(&self.outer, self.line));
+        if is_kept { Err(Skip::Ignored) } else { Ok(()) }
+    }
+
+    pub fn was_deferred(&self) -> bool {
+        self.deferred.is_none()
+    }
+
+    /// Whether this line, stamped `time`, can belong to a call that began at `start`. Lines in their
+    /// place always can, even if the clock was put back.
+    #[inline]
+    pub fn can_follow(&self, start: Option<Time>, time: Option<Time>) -> bool {
+        !self.was_deferred() || start.is_some() && start <= time
     }
 
     /// Widens the source's period for a line that gives no record of its own.

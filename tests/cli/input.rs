@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Scratch, fixture_text, gzip};
+use crate::support::{Ran, Scratch, fixture_text, gzip, lines::at};
 
 const CONVERSATIONS: &str = "marcus/logs/conversations/conversations_20260309_140000.jsonl";
 const STAMP: &str = "2026-03-09T14:00:00.123456789Z";
@@ -163,4 +163,69 @@ fn a_number_may_be_quoted_and_a_time_may_be_in_seconds() {
         r#"{"id":"a","ts":1780484420.5,"tool":"get","outcome":"ok","ms":"7"}"#,
     );
     assert_eq!(scratch.rows("activity log", "time duration_ms"), ["2026-06-03T11:00:20.500Z 7.0"]);
+}
+
+#[test]
+fn parts_of_a_log_joined_the_wrong_way_round_give_the_same_calls() {
+    let scratch = Scratch::new();
+    for name in [
+        "structlog/json/server.jsonl",
+        "structlog/text/server.log",
+        "codex/rollout-first.jsonl",
+        "claude-code/projects/-home-demo-bikes/session-a.jsonl",
+        "claude-code/cache/-home-demo-bikes/mcp-logs-fleet-db/2026-09-07T13-00-00-000Z.jsonl",
+        "claude-desktop/mcp-server-docks.log",
+        "mcpsnoop/session.jsonl",
+        "vscode/mcpServer.mcp.config.ws0.parts.log",
+        "agent-inspect/run_bad.jsonl",
+    ] {
+        let whole = fixture_text(name);
+        // Only their order ties the attempts of Claude Code's retried `migrate` together.
+        let log: String = whole
+            .split_inclusive('\n')
+            .take_while(|line| !line.contains("tool: migrate"))
+            .collect();
+        let calls = |cut: usize| {
+            scratch.write(name, [&log[cut..], &log[..cut]].concat());
+            let mut calls =
+                scratch.rows(&format!("activity {name}"), "time tool outcome kind error");
+            calls.sort();
+            calls
+        };
+        let expected = calls(0);
+        assert!(!expected.is_empty());
+        for (line, (end, _)) in log.match_indices('\n').enumerate() {
+            assert_eq!(calls(end + 1), expected, "{name}, cut after line {}", line + 1);
+        }
+    }
+}
+
+#[test]
+fn an_answer_above_its_request_ends_it_within_one_connection() {
+    let call = r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"ping"}}"#;
+    let answer = r#"{"jsonrpc":"2.0","id":1,"result":{"content":[],"isError":true}}"#;
+    let start = r#"{"jsonrpc":"2.0","id":0,"method":"initialize","params":{}}"#;
+    let outcomes = |lines: &[&str]| {
+        Scratch::with("log", lines.join("\n")).rows("activity log", "tool outcome")
+    };
+    assert_eq!(outcomes(&[answer, call]), ["ping failed"]);
+    assert_eq!(outcomes(&[answer, start, call]), ["ping unanswered"]);
+}
+
+#[test]
+fn failures_whose_first_attempts_were_not_logged_count_once_however_many_there_are() {
+    let failure = |number: i64| {
+        let rest = format!(
+            r#""error_type": "PromptTimeoutError", "level": "error", "timestamp": "{}""#,
+            at(number * 10)
+        );
+        let exhausted = format!(
+            r#"{{"event": "retry_exhausted", "operation": "load", "attempt": 4, "error": "Slow", {rest}}}"#
+        );
+        format!("{exhausted}\n{{\"event\": \"mcp_prompt_error\", \"message\": \"Slow\", {rest}}}\n")
+    };
+    assert_eq!(
+        Scratch::with("log", (0..2000).map(failure).collect::<String>()).totals("log"),
+        (2000, 2000)
+    );
 }

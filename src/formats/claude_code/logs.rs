@@ -90,7 +90,7 @@ impl Log {
         self.period.include(entry.time);
         let text = &*entry.text;
         if !text.starts_with("Tool '") {
-            self.settle_bare_error();
+            self.settle_bare_error(out);
         }
         let used = if entry.is_error {
             self.error(text, &at)
@@ -101,7 +101,7 @@ impl Log {
             self.calling(tool, &at, out);
             Ok(())
         } else {
-            self.ending(text, &at).or_else(|_| self.lifecycle(text, &at))
+            self.ending(text, &at, out).or_else(|_| self.lifecycle(text, &at))
         };
         self.connection.drain_into(out);
         used
@@ -151,9 +151,9 @@ impl Log {
         }
     }
 
-    fn ending(&mut self, text: &str, at: &Moment) -> Result<(), Skip> {
+    fn ending(&mut self, text: &str, at: &Moment, out: &mut Out) -> Result<(), Skip> {
         if text.starts_with("Tool call succeeded") {
-            self.end(None, None, at).ok_or(Skip::Ignored)?.outcome = Outcome::Ok;
+            self.end(None, None, at, out)?.outcome = Outcome::Ok;
             return Ok(());
         }
         let (tool, rest) = text
@@ -182,7 +182,7 @@ impl Log {
                     .is_some_and(|gap| gap.0 < Duration::from_secs(1))
         });
         self.is_doubtful = failure.is_some() && follows_success;
-        let call = self.end(Some(tool), stated, at).ok_or(Skip::Ignored)?;
+        let call = self.end(Some(tool), stated, at, out)?;
         // From a second up, and for every failure, the stated time is rounded down.
         if took.ends_with("ms") || call.duration.is_none() {
             call.duration = stated.or(call.duration);
@@ -205,35 +205,43 @@ impl Log {
         }
     }
 
-    /// Ends the open call of `tool` whose start fits best. `None` if it has only just ended.
+    /// Ends the open call of `tool` whose start fits best, unless it has only just ended.
     fn end(
         &mut self,
         tool: Option<&str>,
         stated: Option<Millis>,
         at: &Moment,
-    ) -> Option<&mut Call> {
+        out: &mut Out,
+    ) -> Result<&mut Call, Skip> {
         const SEARCHED: usize = 256;
+        let has_just_ended =
+            || self.last_ended.as_ref().is_some_and(|ended| tool.is_none_or(|tool| ended == tool));
         let misfit = |call: &Call| Some(Millis::between(call.time, at.time)?.0.abs_diff(stated?.0));
         let recent = self.open.iter().enumerate().rev().take(SEARCHED);
-        let fitting = recent.filter(|(_, call)| tool.is_none_or(|tool| call.tool_name() == tool));
+        let fitting = recent.filter(|(_, call)| {
+            tool.is_none_or(|tool| call.tool_name() == tool && out.can_follow(call.time, at.time))
+        });
         let mut call = match fitting.min_by_key(|(_, call)| misfit(call)) {
             Some((index, _)) => self.open.remove(index),
-            None if self
-                .last_ended
-                .as_ref()
-                .is_some_and(|ended| tool.is_none_or(|tool| ended == tool)) =>
-            {
-                return None;
+            None if !out.was_deferred() && has_just_ended() => {
+                return Err(Skip::Ignored);
             }
-            None => Box::new(Call {
-                tool: tool.map(Name::from),
-                ..Call::new(Outcome::Unknown, None, at.location.clone())
-            }),
+            None => {
+                let call = Call {
+                    tool: tool.map(Name::from),
+                    ..Call::new(Outcome::Unknown, None, at.location.clone())
+                };
+                self.last_ended = Some(call.tool_name().into());
+                if tool.is_some() {
+                    out.defer()?;
+                }
+                Box::new(call)
+            }
         };
         call.end(at.time, at.location.clone());
         self.release_ended();
         self.last_ended = Some(call.tool_name().into());
-        Some(self.ended.insert(call))
+        Ok(self.ended.insert(call))
     }
 
     fn error(&mut self, text: &str, at: &Moment) -> Result<(), Skip> {
@@ -293,9 +301,9 @@ impl Log {
         Ok(())
     }
 
-    fn settle_bare_error(&mut self) {
+    fn settle_bare_error(&mut self, out: &mut Out) {
         if let Some((message, at)) = self.bare_error.take()
-            && let Some(call) = self.end(None, None, &at)
+            && let Ok(call) = self.end(None, None, &at, out)
         {
             fail(call, &message);
         }
@@ -317,7 +325,7 @@ impl Log {
 
     pub fn pause(&mut self, logged: &mut Logged, out: &mut Out) {
         self.note_session(logged, out);
-        self.settle_bare_error();
+        self.settle_bare_error(out);
         self.release_ended();
         self.release_failed();
         self.connection.pause();

@@ -107,7 +107,7 @@ pub struct Transcripts {
 
 impl Transcripts {
     pub fn accept(&mut self, row: Row, logged: &mut Logged, out: &mut Out) -> Result<(), Skip> {
-        let mut used = Err(Skip::Ignored);
+        let (mut used, mut is_early) = (Err(Skip::Ignored), false);
         for (id, block) in &row.blocks {
             let key = fingerprint(id.raw());
             match *block {
@@ -142,7 +142,10 @@ impl Transcripts {
                     None => continue,
                 },
                 Block::Result { is_error, denied, content } => {
-                    let Some(open) = self.open.swap_remove(&key) else { continue };
+                    let Some(open) = self.open.swap_remove(&key) else {
+                        is_early |= !self.settled.contains(&key);
+                        continue;
+                    };
                     self.settled.insert(key);
                     if !denied {
                         settle(open, row.time, is_error.then_some(content), logged, out);
@@ -150,6 +153,9 @@ impl Transcripts {
                 }
             }
             used = Ok(());
+        }
+        if is_early && used.is_err() {
+            out.defer()?;
         }
         used
     }

@@ -10,8 +10,10 @@ use super::{
 use crate::{
     formats::reader::set_arguments,
     json::Json,
-    model::{Call, Name, Needs, Outcome, Text, kind},
+    model::{Call, Map, Name, Needs, Outcome, Text, kind},
 };
+
+const MOST_EARLY: usize = 1000;
 
 type Table<K, V> = IndexMap<K, V, foldhash::fast::RandomState>;
 
@@ -54,6 +56,9 @@ pub struct Requests {
     interim: Vec<(Option<Name>, Call)>,
     /// Calls that were answered with a handle, by its `taskId`.
     tasks: Table<Name, Call>,
+    /// Endings that came before any request of their id, as calls with no start. `None` stands for a
+    /// cancelled request, whose answer may yet come and means nothing.
+    early: Map<Name, Option<Box<Call>>>,
 }
 
 impl Requests {
@@ -132,8 +137,8 @@ impl Requests {
         call
     }
 
-    fn take(&mut self, asker: Side, id: Name) -> Option<Open> {
-        let indexmap::map::Entry::Occupied(mut entry) = self.open.entry((asker, id)) else {
+    fn take(&mut self, asker: Side, id: &Name) -> Option<Open> {
+        let indexmap::map::Entry::Occupied(mut entry) = self.open.entry((asker, id.clone())) else {
             return None;
         };
         let open = entry.get_mut().remove(0);
@@ -144,9 +149,28 @@ impl Requests {
         Some(open)
     }
 
+    fn keep_early(&mut self, asker: Side, id: Name, at: &Moment, end: impl FnOnce(&mut Call)) {
+        if asker == Side::Client && self.early.len() < MOST_EARLY {
+            self.early.entry(id).or_insert_with(|| {
+                let mut ending =
+                    Box::new(Call::new(Outcome::Unknown, at.time, at.location.clone()));
+                end(&mut ending);
+                Some(ending)
+            });
+        }
+    }
+
     fn cancelled<'a>(&mut self, from: Side, params: Json, at: &Moment) -> Option<Settled<'a>> {
         let [id, reason] = params.object().pick(["requestId", "reason"]);
-        match self.take(from, key(id)?)? {
+        let id = key(id)?;
+        let Some(open) = self.take(from, &id) else {
+            self.keep_early(from, id, at, |call| cancel(call, reason.text()));
+            return None;
+        };
+        if self.early.len() < MOST_EARLY {
+            self.early.insert(id, None);
+        }
+        match open {
             Open::Call(mut call) => {
                 call.end(at.time, at.location.clone());
                 cancel(&mut call, reason.text());
@@ -193,7 +217,11 @@ impl Requests {
             Some(Side::Server) => Side::Client,
             None => self.likely_asker(&id, reply),
         };
-        match (self.take(asker, id)?, reply) {
+        let Some(open) = self.take(asker, &id) else {
+            self.keep_early(asker, id, at, |call| judge(call, reply));
+            return None;
+        };
+        match (open, reply) {
             (Open::Call(mut call), _) => {
                 if let Some(detail) = &mut call.detail {
                     detail.response_bytes = Some(message.size as u64).filter(|&size| size > 0);
@@ -231,28 +259,14 @@ impl Requests {
                 .map(Settled::Call);
         }
         call.end(at.time, at.location.clone());
-        (call.outcome, call.error) = (Outcome::Unknown, None);
-        match reply {
-            Reply::Error { code, .. } => {
-                call.fail(kind::PROTOCOL_ERROR, error_text(reply));
-                call.detail_mut().code = code;
-            }
-            Reply::Result(result, Verdict::ToolError) => {
-                let [content, structured] = result.object().pick(["content", "structuredContent"]);
-                call.fail(kind::TOOL_ERROR, content_text(content).or_else(|| structured.text()));
-            }
-            Reply::Result(result, Verdict::Success) => {
-                call.outcome = Outcome::Ok;
-                if let Some(inspect) = self.inspect {
-                    inspect(&mut call, result);
-                }
-            }
-            Reply::Result(result, Verdict::InputRequired) => {
-                call.kind = Some("input-required".into());
+        judge(&mut call, reply);
+        match (reply, self.inspect) {
+            (Reply::Result(result, Verdict::Success), Some(inspect)) => inspect(&mut call, result),
+            (Reply::Result(result, Verdict::InputRequired), _) => {
                 self.interim.push((result.get("requestState").text(), call));
                 return None;
             }
-            Reply::Result(..) | Reply::Hidden => {}
+            _ => {}
         }
         Some(Settled::Call(call))
     }
@@ -282,14 +296,46 @@ impl Requests {
     /// Gives up on everything that is open, since ids start again with the next connection.
     pub fn close(&mut self) -> Vec<Call> {
         self.count = 0;
-        let direct = self.open.drain(..).flat_map(|(_, open)| open).filter_map(|open| match open {
-            Open::Call(call) => Some(*call),
-            _ => None,
-        });
-        direct
-            .chain(self.interim.drain(..).map(|(_, call)| call))
-            .chain(self.tasks.drain(..).map(|(_, call)| call))
-            .collect()
+        let mut calls = Vec::new();
+        for ((_, id), open) in self.open.drain(..) {
+            for open in open {
+                if let Open::Call(mut call) = open {
+                    let is_its = |answer: &mut Box<Call>| call.time <= answer.time;
+                    if let Some(answer) =
+                        self.early.get_mut(&id).and_then(|early| early.take_if(is_its))
+                    {
+                        call.end(answer.time, answer.location);
+                        (call.outcome, call.kind, call.error) =
+                            (answer.outcome, answer.kind, answer.error);
+                    }
+                    calls.push(*call);
+                }
+            }
+        }
+        // Only its time can tie an answer to a request of a connection further down.
+        self.early.retain(|_, answer| answer.as_ref().is_some_and(|answer| answer.time.is_some()));
+        calls.extend(self.interim.drain(..).map(|(_, call)| call));
+        calls.extend(self.tasks.drain(..).map(|(_, call)| call));
+        calls
+    }
+}
+
+/// Gives a call the outcome that a reply means.
+#[inline]
+fn judge(call: &mut Call, reply: Reply) {
+    (call.outcome, call.error) = (Outcome::Unknown, None);
+    match reply {
+        Reply::Error { code, .. } => {
+            call.fail(kind::PROTOCOL_ERROR, error_text(reply));
+            call.detail_mut().code = code;
+        }
+        Reply::Result(result, Verdict::ToolError) => {
+            let [content, structured] = result.object().pick(["content", "structuredContent"]);
+            call.fail(kind::TOOL_ERROR, content_text(content).or_else(|| structured.text()));
+        }
+        Reply::Result(_, Verdict::Success) => call.outcome = Outcome::Ok,
+        Reply::Result(_, Verdict::InputRequired) => call.kind = Some("input-required".into()),
+        Reply::Result(..) | Reply::Hidden => {}
     }
 }
 

@@ -98,26 +98,36 @@ fn attempts(call: &Call) -> Option<u32> {
 }
 
 impl Process {
-    /// The call that a line carries on, or a new one with no start.
-    fn resume(&mut self, logged: &Logged, out: &Out) -> Box<Call> {
+    /// The open call that a line carries on. Of several it is the latest that fits, so that one which
+    /// was never answered does not hold up the rest.
+    fn take_open(&mut self, logged: &Logged, time: Option<Time>, out: &Out) -> Option<Box<Call>> {
         const SEARCHED: usize = 256;
         let previous = logged.attempt.map(|attempt| attempt.saturating_sub(1));
-        let open = logged
-            .tool
-            .as_ref()
-            .and_then(|tool| self.open.get_mut(tool))
-            .filter(|_| logged.said != Said::Requested);
-        // The latest that fits, so that one which was never answered does not hold up the rest. A chain
-        // may have lost a line.
-        let known = open.and_then(|open| {
-            let recent = || open.iter().enumerate().rev().take(SEARCHED);
-            let earlier = || {
-                recent().find(|(_, call)| attempts(call).is_some_and(|done| Some(done) < previous))
-            };
-            let (at, _) = recent().find(|(_, call)| attempts(call) == previous).or_else(earlier)?;
-            open.remove(at)
-        });
-        self.waiting -= usize::from(known.is_some());
+        let open = self.open.get_mut(logged.tool.as_ref()?)?;
+        let recent = || {
+            let latest = open.iter().enumerate().rev().take(SEARCHED);
+            latest.filter(|(_, call)| out.can_follow(call.time, time))
+        };
+        // A chain may have lost a line.
+        let earlier =
+            || recent().find(|(_, call)| attempts(call).is_some_and(|done| Some(done) < previous));
+        let (at, _) = recent().find(|(_, call)| attempts(call) == previous).or_else(earlier)?;
+        self.waiting -= 1;
+        open.remove(at)
+    }
+
+    /// The call that a line begins or carries on. If its beginning is lost, it has no start.
+    fn resume(
+        &mut self,
+        logged: &Logged,
+        time: Option<Time>,
+        out: &mut Out,
+    ) -> Result<Box<Call>, Skip> {
+        let is_first = logged.said == Said::Requested || logged.attempt == Some(1);
+        let known = if is_first { None } else { self.take_open(logged, time, out) };
+        if known.is_none() && !is_first {
+            out.defer()?;
+        }
         let mut call = known.unwrap_or_else(|| {
             let mut call = Box::new(Call::new(Outcome::Unanswered, None, out.location()));
             (call.server, call.tool) = (out.container(), logged.tool.clone());
@@ -134,7 +144,7 @@ impl Process {
         if let Some(error_type) = logged.error_type.name() {
             (call.kind, call.error) = (Some(error_type), logged.error.text());
         }
-        call
+        Ok(call)
     }
 
     fn release_failed(&mut self, before: Option<Time>, out: &mut Out) {
@@ -146,10 +156,13 @@ impl Process {
         }
     }
 
-    fn explain(&mut self, logged: &Logged, time: Option<Time>, out: &mut Out) {
+    fn explain(&mut self, logged: &Logged, time: Option<Time>, out: &mut Out) -> Result<(), Skip> {
         let (kind, error) = (logged.error_type.text::<Name>(), logged.error.text::<Text>());
         let explained =
             self.failed.iter().rposition(|call| call.kind == kind && call.error == error);
+        if explained.is_none() {
+            out.defer()?;
+        }
         let mut call = explained.and_then(|at| self.failed.remove(at)).unwrap_or_else(|| {
             let alone = Call::new(Outcome::Failed, time, out.location());
             Call {
@@ -166,6 +179,7 @@ impl Process {
             call.detail_mut().troubleshooting = logged.troubleshooting.text();
         }
         out.call(call);
+        Ok(())
     }
 }
 
@@ -221,11 +235,11 @@ impl Reader for Structlog {
     fn accept(&mut self, process: &mut Process, logged: Logged, out: &mut Out) -> Result<(), Skip> {
         const MOST_UNEXPLAINED: usize = 64;
         let time = out.time(logged.stamp);
-        if !process.failed.is_empty() && logged.said != Said::Explained {
+        if !process.failed.is_empty() && (logged.said != Said::Explained || out.was_deferred()) {
             process.release_failed(time.filter(|_| process.failed.len() < MOST_UNEXPLAINED), out);
         }
         match logged.said {
-            Said::Explained => process.explain(&logged, time, out),
+            Said::Explained => process.explain(&logged, time, out)?,
             Said::OtherError => {
                 let diagnostic = Diagnostic::new(
                     time.ok_or(Skip::Ignored)?,
@@ -236,7 +250,7 @@ impl Reader for Structlog {
                 out.emit(Record::Diagnostic(Box::new(diagnostic)));
             }
             Said::Retrying | Said::Requested => {
-                let mut call = process.resume(&logged, out);
+                let mut call = process.resume(&logged, time, out)?;
                 call.time = call.time.or(time);
                 if out.has_room(process.waiting) {
                     process.waiting += 1;
@@ -244,7 +258,7 @@ impl Reader for Structlog {
                 }
             }
             Said::Recovered | Said::Loaded | Said::Exhausted | Said::GaveUp | Said::LoadFailed => {
-                let mut call = process.resume(&logged, out);
+                let mut call = process.resume(&logged, time, out)?;
                 call.end(time, out.location());
                 if matches!(logged.said, Said::Recovered | Said::Loaded) {
                     (call.outcome, call.error) = (Outcome::Ok, None);
