@@ -18,7 +18,8 @@ use crate::model::{
     Call, Context, Name, Needs, Period, Record, Redact, Selection, Time, UNKNOWN, Zone,
 };
 
-const TREND_PARTS: usize = 8;
+/// As many as fit into 80 columns beside Marcus's tool names.
+const TREND_PARTS: usize = 6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, serde::Deserialize, clap::ValueEnum, IntoStaticStr, Redact!)]
 #[serde(rename_all = "kebab-case")]

@@ -66,12 +66,19 @@ impl Reader for Capture {
                 if message.method == b"initialize" {
                     // The next server in this capture may be another.
                     connection.records.retain(|record| !matches!(record, Record::Server(_)));
+                    connection.drain_into(out);
                     connection.server = None;
                 }
             }
             Err(text) => connection.noise(text.to_str_lossy().into(), &out.at(time)),
         }
-        connection.drain_into(out);
+        // Only a result names the server, so the errors and noise before the first one wait for it.
+        const MOST_NAMELESS: usize = 1000;
+        let may_be_named =
+            !connection.is_connected() && connection.server.is_none() && !out.source.needs.live;
+        if !may_be_named || connection.records.len().max(connection.waiting()) >= MOST_NAMELESS {
+            connection.drain_into(out);
+        }
         Ok(())
     }
 

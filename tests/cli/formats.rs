@@ -435,3 +435,29 @@ fn a_second_ending_does_not_fail_a_call_made_beside_it() {
     );
     assert_eq!(claude_code_log(&lines[..4]).rows("activity", "outcome"), ["ok", "failed"]);
 }
+
+#[test]
+fn an_error_before_a_stateless_server_names_itself_is_that_servers() {
+    let log = r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"open"}}
+{"jsonrpc":"2.0","id":1,"error":{"code":-32602,"message":"No dock given"}}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"open"}}
+{"jsonrpc":"2.0","id":2,"result":{"content":[],"_meta":{"io.modelcontextprotocol/serverInfo":{"name":"lockers"}}}}
+"#;
+    assert_eq!(
+        Scratch::with("log", log).rows("summary log", "server tool calls failures"),
+        ["lockers open 2 1"]
+    );
+}
+
+#[test]
+fn a_tool_that_a_transcript_respells_keeps_its_name() {
+    let scratch = Scratch::with(
+        "logs/mcp-logs-wiki/a.jsonl",
+        r#"{"debug":"Calling MCP tool: page.get","timestamp":"2026-09-07T13:00:00Z","sessionId":"a"}"#,
+    );
+    scratch.write(
+        "logs/b.jsonl",
+        r#"{"type":"assistant","sessionId":"b","timestamp":"2026-09-08T13:00:00Z","message":{"content":[{"type":"tool_use","id":"u","name":"mcp__wiki__page_get"}]}}"#,
+    );
+    assert_eq!(scratch.rows("summary logs", "server tool calls"), ["wiki page.get 2"]);
+}

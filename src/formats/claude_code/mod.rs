@@ -57,6 +57,8 @@ fn fail(call: &mut Call, message: &str) {
 struct Logged {
     /// The first spelling met of each server.
     names: Map<Name, Name>,
+    /// The real names of tools that transcripts spell with `_` for other signs, by server and that spelling.
+    tools: Map<(Name, Name), Name>,
     /// The stretches for which each session and server has a log.
     sessions: Map<(Name, Name), Vec<RangeInclusive<Time>>>,
     /// When each tool of each server was called. A resumed session changes its id, but not these.
@@ -71,6 +73,10 @@ impl Logged {
         self.names.entry(slug(server)).or_insert_with(|| server.into()).clone()
     }
 
+    fn tool(&self, server: &str, tool: &str) -> Name {
+        self.tools.get(&(slug(server), tool.into())).cloned().unwrap_or_else(|| tool.into())
+    }
+
     fn note_session(&mut self, session: &Name, server: &str, stretch: RangeInclusive<Time>) {
         self.sessions.entry((session.clone(), slug(server))).or_default().push(stretch);
     }
@@ -78,6 +84,10 @@ impl Logged {
     fn note_call(&mut self, server: &str, tool: &str, time: Time, line: u64) {
         if self.has_transcripts {
             self.starts.entry((slug(server), slug(tool))).or_default().insert((time, line));
+            let is_odd = |c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c);
+            if tool.contains(is_odd) {
+                self.tools.insert((slug(server), tool.replace(is_odd, "_").into()), tool.into());
+            }
         }
     }
 

@@ -120,8 +120,11 @@ impl Transcripts {
                         continue;
                     };
                     let mut call = Call::new(Outcome::Unanswered, row.time, out.location());
-                    (call.server, call.tool, call.session) =
-                        (Some(logged.name(server)), Some(tool.into()), row.session.text());
+                    (call.server, call.tool, call.session) = (
+                        Some(logged.name(server)),
+                        Some(logged.tool(server, tool)),
+                        row.session.text(),
+                    );
                     if out.source.needs.context_of(true) {
                         set_arguments(&mut call, input, out.source.needs);
                         call.detail_mut().id = id.text();

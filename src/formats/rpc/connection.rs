@@ -149,6 +149,13 @@ impl Connection {
             let [info, meta] = result.object().pick(["serverInfo", "_meta"]);
             self.server =
                 info.or(meta.get("io.modelcontextprotocol/serverInfo")).get("name").text();
+            for record in self.records.iter_mut().take_while(|_| self.server.is_some()) {
+                match record {
+                    Record::Call(call) => call.server.clone_from(&self.server),
+                    Record::Fault(fault) => fault.server.clone_from(&self.server),
+                    _ => {}
+                }
+            }
         }
     }
 
