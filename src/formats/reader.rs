@@ -114,7 +114,7 @@ impl Out<'_> {
     }
 
     /// The better of a line's own stamp and its wrapper's: one that names its zone wins.
-    #[inline]
+    #[inline(always)]
     pub fn stamp(&self, own: Option<Stamp>) -> Option<Stamp> {
         let zoned = |stamp: &Stamp| stamp.offset.is_some();
         match self.outer.label {
@@ -123,7 +123,7 @@ impl Out<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn time(&mut self, own: Option<Stamp>) -> Option<Time> {
         self.stamp(own).map(|stamp| self.clock.read(stamp, self.source.zone))
     }
@@ -218,11 +218,23 @@ pub fn object<'a>(line: &Line<'a>) -> Result<Object<'a>, Skip> {
     Object::parse(line.text).ok_or_else(|| why_no_object(line))
 }
 
-/// Some fields of such a line. This spares moving the object about.
+/// Reads such a line where it lies, which spares moving the object about.
+#[inline(always)]
+pub fn with_object<'a, T>(
+    line: &Line<'a>,
+    read: impl FnOnce(&Object<'a>) -> Result<T, Skip>,
+) -> Result<T, Skip> {
+    let object = Json::new(line.text).object();
+    if object.is_whole() { read(&object) } else { Err(why_no_object(line)) }
+}
+
 #[inline(always)]
 pub fn fields<'a, const N: usize>(line: &Line<'a>, keys: [&str; N]) -> Result<[Json<'a>; N], Skip> {
-    let object = Json::new(line.text).object();
-    if object.is_whole() { Ok(object.pick(keys)) } else { Err(why_no_object(line)) }
+    with_object(
+        line,
+        #[inline(always)]
+        |object| Ok(object.pick(keys)),
+    )
 }
 
 /// A JSON line that cannot matter is only checked to look whole, unless every line is to be checked.

@@ -112,7 +112,7 @@ pub struct Edit {
 }
 
 impl Call {
-    #[inline]
+    #[inline(always)]
     pub fn new(outcome: Outcome, time: Option<Time>, location: Location) -> Self {
         Self {
             time,
@@ -130,6 +130,12 @@ impl Call {
             blind_spot: None,
             detail: None,
         }
+    }
+
+    /// Built where it will lie, which `Box::new` does not manage.
+    #[inline(always)]
+    pub fn boxed(outcome: Outcome, time: Option<Time>, location: Location) -> Box<Self> {
+        Box::write(Box::new_uninit(), Self::new(outcome, time, location))
     }
 
     pub fn fail(&mut self, kind: &str, error: Option<Text>) {

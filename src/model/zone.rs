@@ -117,11 +117,12 @@ impl Clock {
     /// Threads write lines slightly out of order; a longer step back is the clocks changing.
     const DISORDER: Duration = Duration::from_secs(120);
 
+    #[inline(always)]
     pub fn read(&mut self, stamp: Stamp, zone: Zone) -> Time {
-        if let Some(time) = stamp.instant() {
-            return time;
-        }
-        let wall = stamp.wall;
+        stamp.instant().unwrap_or_else(|| self.read_zoneless(stamp.wall, zone))
+    }
+
+    fn read_zoneless(&mut self, wall: Time, zone: Zone) -> Time {
         let minute = wall.seconds().div_euclid(60);
         let shifts = match self.minute {
             Some((known, shifts)) if known == minute => shifts,

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::{
     Format,
-    reader::{Out, Reader, Skip, Source, object, set_arguments},
+    reader::{Out, Reader, Skip, Source, set_arguments, with_object},
 };
 use crate::{
     input::Line,
@@ -18,7 +18,7 @@ use row::{Part, Row, Subject};
 pub static FORMAT: Format =
     Format::new::<Traces>("agent-inspect", |sample| sample.has_keys(["schemaVersion", "runId"]));
 
-type Table<V> = IndexMap<Name, V, foldhash::fast::RandomState>;
+type Table<K, V> = IndexMap<K, V, foldhash::fast::RandomState>;
 
 #[derive(Default)]
 struct Traces;
@@ -29,7 +29,7 @@ struct Draft {
     /// The id of the run's own row, which steps may name as their parent.
     row_id: Option<Name>,
     /// Steps of which only one row has been seen: the start or, out of order, the end.
-    halves: Table<Half>,
+    halves: Table<u64, Half>,
 }
 
 struct Half {
@@ -69,8 +69,8 @@ impl Draft {
         }
     }
 
-    fn add_step_row(&mut self, half: Half, out: &mut Out) {
-        let (start, end) = match (self.halves.swap_remove(&half.step.id), half.part) {
+    fn add_step_row(&mut self, key: u64, half: Half, out: &mut Out) {
+        let (start, end) = match (self.halves.swap_remove(&key), half.part) {
             (Some(end), Part::Start) if end.part == Part::End => (half, end),
             (Some(start), Part::End | Part::Whole | Part::Unjudged)
                 if start.part == Part::Start =>
@@ -79,7 +79,7 @@ impl Draft {
             }
             (None, Part::Whole | Part::Unjudged) => return self.add_step(half, out),
             _ if out.has_room(self.halves.len()) => {
-                return drop(self.halves.insert(half.step.id.clone(), half));
+                return drop(self.halves.insert(key, half));
             }
             _ => return,
         };
@@ -130,8 +130,9 @@ impl Draft {
     }
 
     fn finish(mut self, out: &mut Out) {
-        for (id, mut half) in std::mem::take(&mut self.halves) {
+        for mut half in std::mem::take(&mut self.halves).into_values() {
             if half.part == Part::End {
+                let id = half.step.id.clone();
                 self.run.warnings.push(format!("step {id} has an end but no start"));
                 half.step.start =
                     half.time.map(|end| end - half.step.duration.unwrap_or_default().0);
@@ -156,12 +157,18 @@ impl Draft {
 
 impl Reader for Traces {
     type Event<'a> = Row<'a>;
-    type Stream = Table<Box<Draft>>;
+    type Stream = Table<Name, Box<Draft>>;
 
+    #[inline(always)]
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Row<'a>, Skip> {
-        Row::new(&object(line)?, source).ok_or(Skip::Ignored)
+        with_object(
+            line,
+            #[inline(always)]
+            |object| Row::new(object, source).ok_or(Skip::Ignored),
+        )
     }
 
+    #[inline(always)]
     fn accept(&mut self, drafts: &mut Self::Stream, row: Row, out: &mut Out) -> Result<(), Skip> {
         // Rows in a row mostly belong to one run.
         let index = if drafts.last().is_some_and(|(id, _)| row.run.is(id)) {
@@ -181,12 +188,12 @@ impl Reader for Traces {
         out.saw(row.time);
         match row.subject {
             Subject::Observation(observation) => draft.run.observations.push(*observation),
-            Subject::Step(part, mut step) => {
+            Subject::Step(part, key, mut step) => {
                 step.line = out.line;
                 let arguments = Some(row.arguments)
                     .filter(|_| out.source.needs.context_of(true))
                     .and_then(Json::text);
-                draft.add_step_row(Half { part, step, time: row.time, arguments }, out);
+                draft.add_step_row(key, Half { part, step, time: row.time, arguments }, out);
             }
             Subject::Run(part, step) => {
                 draft.add_run_row(part, step, row.time);

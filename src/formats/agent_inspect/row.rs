@@ -3,7 +3,7 @@
 use crate::{
     formats::Source,
     json::{Json, Object},
-    model::{Millis, Name, Observation, Status, Step, Time, Tokens},
+    model::{Millis, Name, Observation, Status, Step, Time, Tokens, fingerprint},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,7 +18,8 @@ pub enum Part {
 
 pub enum Subject {
     Run(Part, Box<Step>),
-    Step(Part, Box<Step>),
+    /// With the fingerprint of its id.
+    Step(Part, u64, Box<Step>),
     Observation(Box<Observation>),
 }
 
@@ -32,6 +33,7 @@ pub struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    #[inline(always)]
     pub fn new(line: &Object<'a>, source: &Source) -> Option<Self> {
         #[rustfmt::skip]
 let [
@@ -43,15 +45,15 @@ let [
 ]);
         run.exists().then_some(())?;
         // What 0.1 has at the top level, later schemas have under `attributes`.
-        let attributes = attributes.object();
-        let inner = if event.exists() { line } else { &attributes };
+        let inner = if event.exists() { line.json() } else { attributes };
         let [event, step_id, step_type, old_type, metadata] = if event.exists() {
             [event, step_id, step_type, old_type, metadata]
         } else {
-            attributes.pick(["legacyEvent", "stepId", "stepType", "type", "metadata"])
+            attributes.object().pick(["legacyEvent", "stepId", "stepType", "type", "metadata"])
         };
         let time = source.time(timestamp);
-        let id = || step_id.text().or_else(|| line.get("eventId").text()).unwrap_or_default();
+        let written_id = || if step_id.is_set() { step_id } else { line.get("eventId") };
+        let id = || written_id().text().unwrap_or_default();
         let row = |subject, arguments| Some(Self { run, schema, time, subject, arguments });
 
         let is_running = status.is("running");
@@ -63,7 +65,7 @@ let [
         };
         let (is_run, part) = match (event.keyword(), row_kind.keyword()) {
             (b"outcome_observed", _) | (_, b"OUTCOME") => {
-                let [outcome_id, verdict, expectation, actual, observed] = inner.pick([
+                let [outcome_id, verdict, expectation, actual, observed] = inner.object().pick([
                     "outcomeId",
                     "outcomeStatus",
                     "expectation",
@@ -94,38 +96,47 @@ let [
             (_, kind) if status == Status::Unfinished && kind != b"RUN" => (false, Part::Unjudged),
             (_, kind) => (kind == b"RUN", Part::Whole),
         };
-        let mut step = Box::new(Step {
-            id: if is_run && !source.needs.runs { Name::default() } else { id() },
-            parent: parent.text(),
-            name: name.name().unwrap_or_default(),
-            status: if part == Part::Unjudged { Status::Ok } else { status },
-            duration: duration.float().and_then(Millis::new),
-            error: error.is_set().then(|| error.get("message").or(error).text()).flatten(),
-            ..Step::default()
-        });
+        let mut step = Box::<Step>::default();
+        step.status = if part == Part::Unjudged { Status::Ok } else { status };
+        step.duration = duration.float().and_then(Millis::new);
+        if error.is_set() {
+            step.error = error.get("message").or(error).text();
+        }
         let mut arguments = Json::default();
         if part != Part::End {
             step.start = source.time(started.or(old_started)).or(time);
             step.duration =
                 step.duration.or_else(|| Millis::between(step.start, source.time(ended)));
         }
-        step.category = step_type.or(old_type).name().unwrap_or_else(|| category(row_kind).into());
-        if step.category == "tool" {
+        let category = match step_type.or(old_type).keyword() {
+            b"" => category(row_kind).as_bytes(),
+            written => written,
+        };
+        if category == b"tool" {
             let keys = ["toolName", "tool", "mcpServerName", "argumentSummary"];
-            let (own, nested) = (attributes.pick(keys), metadata.object().pick(keys));
+            let (own, nested) = (attributes.object().pick(keys), metadata.object().pick(keys));
             step.tool = own[0]
                 .or(own[1])
                 .or(nested[0])
                 .or(nested[1])
                 .name()
-                .or_else(|| tool_in_name(&step.name));
+                .or_else(|| tool_in_name(&name.str().unwrap_or_default()));
             (step.server, arguments) = (own[2].or(nested[2]).name(), own[3].or(nested[3]));
         }
+        if source.needs.runs || source.needs.context_of(true) {
+            (step.id, step.name) = (id(), name.name().unwrap_or_default());
+        }
         if source.needs.runs {
+            (step.parent, step.category) = (parent.text(), Name::from_utf8_lossy(category));
             step.model = attributes.get("model").or(metadata.get("model")).text();
             step.tokens = tokens(line.get("tokenUsage").or(metadata.get("tokens")));
         }
-        row(if is_run { Subject::Run(part, step) } else { Subject::Step(part, step) }, arguments)
+        let subject = if is_run {
+            Subject::Run(part, step)
+        } else {
+            Subject::Step(part, fingerprint(written_id().raw()), step)
+        };
+        row(subject, arguments)
     }
 }
 

@@ -16,7 +16,7 @@ use crate::{
 
 pub fn recognises(sample: &Sample) -> bool {
     let in_its_folder =
-        || server_in_path(sample.path).is_some() && sample.has_keys(["error", "timestamp"]);
+        || sample.has_keys(["error", "timestamp"]) && server_in_path(sample.path).is_some();
     sample.has_keys(["debug", "timestamp", "sessionId"]) || in_its_folder()
 }
 
@@ -122,7 +122,7 @@ impl Log {
 
     fn calling(&mut self, tool: &str, at: &Moment, out: &mut Out) {
         self.connection.connect(at);
-        let mut call = Box::new(Call::new(Outcome::Unanswered, at.time, at.location.clone()));
+        let mut call = Call::boxed(Outcome::Unanswered, at.time, at.location.clone());
         call.tool = Some(tool.into());
         self.release_ended();
         if let Some(retry) = self.retrying.iter().position(|retried| retried == tool) {
@@ -156,10 +156,7 @@ impl Log {
             self.end(None, None, at, out)?.outcome = Outcome::Ok;
             return Ok(());
         }
-        let (tool, rest) = text
-            .strip_prefix("Tool '")
-            .and_then(|rest| rest.split_once('\''))
-            .ok_or(Skip::Ignored)?;
+        let (tool, rest) = named("Tool '", text).ok_or(Skip::Ignored)?;
         let (took, failure) = match rest
             .strip_prefix(" failed after ")
             .and_then(|rest| rest.split_once(": "))
@@ -291,9 +288,7 @@ impl Log {
             if self.connection.is_connected() {
                 self.connection.stop(at);
             }
-        } else if let Some((tool, _)) =
-            text.strip_prefix("Retrying tool '").and_then(|rest| rest.split_once('\''))
-        {
+        } else if let Some((tool, _)) = named("Retrying tool '", text) {
             self.retrying.push(tool.into());
         } else {
             return Err(Skip::Ignored);
@@ -337,6 +332,14 @@ impl Log {
         self.connection.close();
         self.connection.drain_into(out);
     }
+}
+
+/// The quoted name that follows `lead`, and the text after its closing quote.
+#[inline(always)]
+fn named<'a>(lead: &str, text: &'a str) -> Option<(&'a str, &'a str)> {
+    let rest = text.strip_prefix(lead)?;
+    let quote = memchr::memchr(b'\'', rest.as_bytes())?;
+    Some((&rest[..quote], &rest[quote + 1..]))
 }
 
 fn after_colon(text: &str) -> &str {

@@ -130,6 +130,7 @@ impl Reader for ClaudeCode {
         Self { logged: Logged { has_transcripts, ..Logged::default() }, ..Self::default() }
     }
 
+    #[inline(always)]
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
         if source.format.is(&LOGS) {
             logs::parse(line, source).map(Event::Log)
@@ -138,6 +139,7 @@ impl Reader for ClaudeCode {
         }
     }
 
+    #[inline(always)]
     fn accept(
         &mut self,
         log: &mut Option<logs::Log>,

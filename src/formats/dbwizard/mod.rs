@@ -1,5 +1,6 @@
 //! MCP DB Wizard: `MCP-CALL` lines behind any prefix, and the audit trail of the same calls.
 
+mod ids;
 mod prefix;
 mod trail;
 
@@ -7,17 +8,18 @@ use bstr::ByteSlice;
 
 use super::{
     Company, Format, Sample,
-    reader::{Out, Reader, Skip, Source, object, set_arguments},
+    reader::{Out, Reader, Skip, Source, set_arguments, with_object},
 };
 use crate::{
     input::{Line, holds},
     json::{Json, Object},
     model::{
-        BlindSpot, Call, Diagnostic, Map, Millis, Name, Needs, Outcome, Record, Set, Stamp, Time,
+        BlindSpot, Call, Diagnostic, Map, Millis, Name, Needs, Outcome, Record, Stamp, Time,
         fingerprint,
     },
 };
 
+use ids::Ids;
 use trail::Trail;
 
 const DB_WIZARD: Format = Format {
@@ -167,9 +169,7 @@ enum Event<'a> {
 #[derive(Default)]
 struct DbWizard {
     has_logs: bool,
-    /// The trail is delivered at least once. Ids are kept by the hour of their record, so that
-    /// those being looked up are in cache.
-    ids: Map<Option<i64>, Set<u64>>,
+    ids: Ids,
     trail: Trail,
     has_server_records: bool,
     /// The proxy's records, held until it is known whether the server's are here too.
@@ -191,7 +191,7 @@ impl DbWizard {
         let (is_trail, live, source) =
             (out.source.format.is(&AUDIT), out.source.needs.live, out.source.origin.index);
         let hour = logged.stamp.map(|stamp| stamp.wall.seconds() / 3600);
-        if logged.id.is_some_and(|id| !self.ids.entry(hour).or_default().insert(id)) {
+        if logged.id.is_some_and(|id| !self.ids.insert(hour, id)) {
             return Err(Skip::Ignored);
         }
         let needs = out.source.needs;
@@ -238,7 +238,11 @@ impl Reader for DbWizard {
     #[inline(always)]
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Self::Event<'a>, Skip> {
         if source.format.is(&AUDIT) {
-            return Ok((b"", Event::Call(Logged::new(&object(line)?, None)?)));
+            return with_object(
+                line,
+                #[inline(always)]
+                |record| Ok((&b""[..], Event::Call(Logged::new(record, None)?))),
+            );
         }
         let tagged = line.text.strip_prefix(b"[mcp:").and_then(|rest| rest.split_once_str("]"));
         let (tag, text) =

@@ -152,8 +152,7 @@ impl Requests {
     fn keep_early(&mut self, asker: Side, id: Name, at: &Moment, end: impl FnOnce(&mut Call)) {
         if asker == Side::Client && self.early.len() < MOST_EARLY {
             self.early.entry(id).or_insert_with(|| {
-                let mut ending =
-                    Box::new(Call::new(Outcome::Unknown, at.time, at.location.clone()));
+                let mut ending = Call::boxed(Outcome::Unknown, at.time, at.location.clone());
                 end(&mut ending);
                 Some(ending)
             });

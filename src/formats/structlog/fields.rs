@@ -30,12 +30,14 @@ impl<'a> Field<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn count(self) -> Option<u32> {
-        match self {
-            Self::Absent => None,
-            Self::Json(json) => json.float().map(|count| count as u32),
-            Self::Python(digits) => Self::Json(Json::new(digits)).count(),
-        }
+        let number = match self {
+            Self::Absent => return None,
+            Self::Json(json) => json,
+            Self::Python(digits) => Json::new(digits),
+        };
+        number.float().map(|count| count as u32)
     }
 
     pub fn text<T: From<Cow<'a, str>>>(self) -> Option<T> {

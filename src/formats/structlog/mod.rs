@@ -9,10 +9,10 @@ use indexmap::IndexMap;
 
 use super::{
     Company, Format, Sample,
-    reader::{Out, Reader, Skip, Source},
+    reader::{Out, Reader, Skip, Source, may_skip},
 };
 use crate::{
-    input::Line,
+    input::{Line, holds},
     model::{BlindSpot, Call, Diagnostic, Name, Outcome, Record, Stamp, Text, Time},
 };
 use fields::{Event, Field};
@@ -129,7 +129,7 @@ impl Process {
             out.defer()?;
         }
         let mut call = known.unwrap_or_else(|| {
-            let mut call = Box::new(Call::new(Outcome::Unanswered, None, out.location()));
+            let mut call = Call::boxed(Outcome::Unanswered, None, out.location());
             (call.server, call.tool) = (out.container(), logged.tool.clone());
             call
         });
@@ -189,6 +189,15 @@ impl Reader for Structlog {
 
     #[inline(always)]
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Logged<'a>, Skip> {
+        // Each name that `said` knows has one of these in it, and so has each level that matters.
+        let text = line.text;
+        let may_matter = holds!(text, "retry")
+            || holds!(text, "error")
+            || holds!(text, "generator_prompt")
+            || source.needs.diagnostics && holds!(text, "critical");
+        if !may_matter && may_skip(line, source) {
+            return Err(Skip::Ignored);
+        }
         let is_wanted = |level: &[u8], name: &[u8]| {
             said(name).is_some()
                 || source.needs.diagnostics && matches!(level, b"error" | b"critical")
