@@ -145,7 +145,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__activity)
-            opts="-f -n -j -h --slowest --diff --full --follow --tool --server --agent --kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
+            opts="-f -n -j -h --slowest --diff --full --follow --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -159,11 +159,19 @@ _mcplog() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -200,7 +208,7 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
                     return 0
                     ;;
                 --tz)
@@ -235,7 +243,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__compare)
-            opts="-n -j -h --at --period --before --runs --tool --server --agent --kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
+            opts="-n -j -h --at --period --before --runs --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -265,11 +273,19 @@ _mcplog() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -306,7 +322,7 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
                     return 0
                     ;;
                 --tz)
@@ -355,7 +371,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__correlate)
-            opts="-f -n -j -h --window --full --follow --tool --server --agent --kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
+            opts="-f -n -j -h --window --full --follow --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -373,11 +389,19 @@ _mcplog() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -414,7 +438,7 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
                     return 0
                     ;;
                 --tz)
@@ -449,7 +473,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__evidence)
-            opts="-o -j -h --output --run --verify --tool --server --agent --kind --task --grep --since --until --input-format --tz --log-tz --threads --config --redact --values --help"
+            opts="-o -j -h --output --run --verify --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --input-format --tz --log-tz --threads --config --redact --values --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -479,11 +503,19 @@ _mcplog() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -504,7 +536,7 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
                     return 0
                     ;;
                 --tz)
@@ -539,7 +571,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__export)
-            opts="-o -j -h --output --endpoint --host --tool --server --agent --kind --task --grep --since --until --input-format --tz --log-tz --threads --config --redact --values --help prometheus otlp parquet"
+            opts="-o -j -h --output --endpoint --host --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --input-format --tz --log-tz --threads --config --redact --values --help prometheus otlp parquet"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -569,11 +601,19 @@ _mcplog() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -594,7 +634,7 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
                     return 0
                     ;;
                 --tz)
@@ -629,7 +669,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__failures)
-            opts="-f -n -j -h --group --troubleshooting --full --follow --tool --server --agent --kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
+            opts="-f -n -j -h --group --troubleshooting --full --follow --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -643,11 +683,19 @@ _mcplog() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -684,7 +732,7 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
                     return 0
                     ;;
                 --tz)
@@ -719,7 +767,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__health)
-            opts="-q -n -j -h --quiet --warning --critical --min-calls --p95 --ignore-kind --count-kind --max-wait --gridlock --max-disconnects --call-timeout --idle-ok --webhook --webhook-format --state --sustained --tool --server --agent --kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
+            opts="-q -n -j -h --quiet --warning --critical --min-calls --p95 --count-kind --max-wait --gridlock --max-disconnects --call-timeout --idle-ok --webhook --webhook-format --state --sustained --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -738,10 +786,6 @@ _mcplog() {
                     return 0
                     ;;
                 --p95)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --ignore-kind)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -789,11 +833,19 @@ _mcplog() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -830,7 +882,7 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
                     return 0
                     ;;
                 --tz)
@@ -1138,7 +1190,7 @@ _mcplog() {
             fi
             case "${prev}" in
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
                     return 0
                     ;;
                 --tz)
@@ -1229,7 +1281,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__report)
-            opts="-o -j -h --output --tool --server --agent --kind --task --grep --since --until --input-format --tz --log-tz --threads --config --redact --values --help"
+            opts="-o -j -h --output --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --input-format --tz --log-tz --threads --config --redact --values --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1251,11 +1303,19 @@ _mcplog() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1276,7 +1336,7 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
                     return 0
                     ;;
                 --tz)
@@ -1311,7 +1371,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__runs)
-            opts="-n -j -h --contract --tool --server --agent --kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
+            opts="-n -j -h --contract --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1329,11 +1389,19 @@ _mcplog() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1370,7 +1438,7 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
                     return 0
                     ;;
                 --tz)
@@ -1405,7 +1473,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__serve)
-            opts="-j -h --port --token-file --tool --server --agent --kind --task --grep --since --until --input-format --tz --log-tz --threads --config --redact --values --help"
+            opts="-j -h --port --token-file --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --input-format --tz --log-tz --threads --config --redact --values --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1427,11 +1495,19 @@ _mcplog() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1452,7 +1528,7 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
                     return 0
                     ;;
                 --tz)
@@ -1487,7 +1563,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__servers)
-            opts="-n -j -h --full --tool --server --agent --kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
+            opts="-n -j -h --full --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1501,11 +1577,19 @@ _mcplog() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1542,7 +1626,7 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
                     return 0
                     ;;
                 --tz)
@@ -1577,7 +1661,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__sources)
-            opts="-n -j -h --tool --server --agent --kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
+            opts="-n -j -h --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1591,11 +1675,19 @@ _mcplog() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1632,7 +1724,7 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
                     return 0
                     ;;
                 --tz)
@@ -1667,14 +1759,14 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__summary)
-            opts="-n -j -h --by --tool --server --agent --kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
+            opts="-n -j -h --by --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --by)
-                    COMPREPLY=($(compgen -W "tool server agent kind hour day" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "tool server client agent kind hour day" -- "${cur}"))
                     return 0
                     ;;
                 --tool)
@@ -1685,11 +1777,19 @@ _mcplog() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --agent)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1726,7 +1826,7 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
                     return 0
                     ;;
                 --tz)

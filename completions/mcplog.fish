@@ -45,14 +45,17 @@ complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "completions" -d 'Prin
 complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l by -d 'What each row stands for' -r -f -a "tool\t''
 server\t''
+client\t''
 agent\t''
 kind\t''
 hour\t''
 day\t''"
 complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l client -d 'Only this client, such as claude-code (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l agent -d 'Only this agent (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l task -d 'Only calls on this task or other resource (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
@@ -82,6 +85,7 @@ claude-desktop\t''
 vscode\t''
 mcpsnoop\t''
 dbwizard-audit\t''
+dbwizard-proxy\t''
 dbwizard\t''
 structlog\t''
 marcus-python\t''
@@ -100,8 +104,10 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l values -d 'Sho
 complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -l client -d 'Only this client, such as claude-code (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -l agent -d 'Only this agent (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -l task -d 'Only calls on this task or other resource (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
@@ -131,6 +137,7 @@ claude-desktop\t''
 vscode\t''
 mcpsnoop\t''
 dbwizard-audit\t''
+dbwizard-proxy\t''
 dbwizard\t''
 structlog\t''
 marcus-python\t''
@@ -153,8 +160,10 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -s h -l help -d 
 complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l window -d 'How far from a failure its report or a nearby error may be' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l client -d 'Only this client, such as claude-code (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l agent -d 'Only this agent (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l task -d 'Only calls on this task or other resource (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
@@ -184,6 +193,7 @@ claude-desktop\t''
 vscode\t''
 mcpsnoop\t''
 dbwizard-audit\t''
+dbwizard-proxy\t''
 dbwizard\t''
 structlog\t''
 marcus-python\t''
@@ -206,8 +216,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l warning -d 'The
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l critical -d 'The share at which it is critical [default: 25]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l min-calls -d 'Judge a tool only once it has this many counted calls [default: 10]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l p95 -d 'Warn when a tool\'s 95th percentile is slower than this' -r
-complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l ignore-kind -d 'Show failures of this kind but do not count them, as for retry-later and no-verdict (repeatable)' -r
-complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l count-kind -d 'Count failures of this kind after all (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l count-kind -d 'Count failures of this kind, even retry-later or no-verdict (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l max-wait -d 'Warn when agents have asked this long with no task handed out [default: 30m]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l gridlock -d 'What a gridlock with no task handed out since counts as [default: critical]' -r -f -a "ok\t''
 unknown\t''
@@ -223,8 +232,10 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l state -d 'Where
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l sustained -d 'Alert only after this many bad runs in a row [default: 1]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l client -d 'Only this client, such as claude-code (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l agent -d 'Only this agent (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l task -d 'Only calls on this task or other resource (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
@@ -254,6 +265,7 @@ claude-desktop\t''
 vscode\t''
 mcpsnoop\t''
 dbwizard-audit\t''
+dbwizard-proxy\t''
 dbwizard\t''
 structlog\t''
 marcus-python\t''
@@ -274,8 +286,10 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l values -d 'Show
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l client -d 'Only this client, such as claude-code (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l agent -d 'Only this agent (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l task -d 'Only calls on this task or other resource (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
@@ -305,6 +319,7 @@ claude-desktop\t''
 vscode\t''
 mcpsnoop\t''
 dbwizard-audit\t''
+dbwizard-proxy\t''
 dbwizard\t''
 structlog\t''
 marcus-python\t''
@@ -323,8 +338,10 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l values -d 'Sho
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l client -d 'Only this client, such as claude-code (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l agent -d 'Only this agent (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l task -d 'Only calls on this task or other resource (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
@@ -354,6 +371,7 @@ claude-desktop\t''
 vscode\t''
 mcpsnoop\t''
 dbwizard-audit\t''
+dbwizard-proxy\t''
 dbwizard\t''
 structlog\t''
 marcus-python\t''
@@ -376,8 +394,10 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l values -d 'Sh
 complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -l client -d 'Only this client, such as claude-code (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -l agent -d 'Only this agent (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -l task -d 'Only calls on this task or other resource (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
@@ -407,6 +427,7 @@ claude-desktop\t''
 vscode\t''
 mcpsnoop\t''
 dbwizard-audit\t''
+dbwizard-proxy\t''
 dbwizard\t''
 structlog\t''
 marcus-python\t''
@@ -427,8 +448,10 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -s h -l help -d '
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l contract -d 'Check runs against this TOML file, and exit 1 on a finding' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l client -d 'Only this client, such as claude-code (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l agent -d 'Only this agent (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l task -d 'Only calls on this task or other resource (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
@@ -458,6 +481,7 @@ claude-desktop\t''
 vscode\t''
 mcpsnoop\t''
 dbwizard-audit\t''
+dbwizard-proxy\t''
 dbwizard\t''
 structlog\t''
 marcus-python\t''
@@ -480,8 +504,10 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l before -d 'Com
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l runs -d 'Compare two runs, each named by id, latest or latest-failed' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l client -d 'Only this client, such as claude-code (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l agent -d 'Only this agent (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l task -d 'Only calls on this task or other resource (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
@@ -511,6 +537,7 @@ claude-desktop\t''
 vscode\t''
 mcpsnoop\t''
 dbwizard-audit\t''
+dbwizard-proxy\t''
 dbwizard\t''
 structlog\t''
 marcus-python\t''
@@ -532,8 +559,10 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l endpoint -d 'Po
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l host -d 'The host named in spans and rows [default: this machine\'s name]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l client -d 'Only this client, such as claude-code (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l agent -d 'Only this agent (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l task -d 'Only calls on this task or other resource (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
@@ -554,6 +583,7 @@ claude-desktop\t''
 vscode\t''
 mcpsnoop\t''
 dbwizard-audit\t''
+dbwizard-proxy\t''
 dbwizard\t''
 structlog\t''
 marcus-python\t''
@@ -572,8 +602,10 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand export" -s h -l help -d 'P
 complete -c mcplog -n "__fish_mcplog_using_subcommand report" -s o -l output -d 'The file to write, or - for standard output' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l client -d 'Only this client, such as claude-code (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l agent -d 'Only this agent (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l task -d 'Only calls on this task or other resource (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
@@ -594,6 +626,7 @@ claude-desktop\t''
 vscode\t''
 mcpsnoop\t''
 dbwizard-audit\t''
+dbwizard-proxy\t''
 dbwizard\t''
 structlog\t''
 marcus-python\t''
@@ -613,8 +646,10 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l port -d 'The por
 complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l token-file -d 'Take the token from this file, or from MCPLOG_TOKEN [default: a random one]' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l client -d 'Only this client, such as claude-code (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l agent -d 'Only this agent (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l task -d 'Only calls on this task or other resource (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
@@ -635,6 +670,7 @@ claude-desktop\t''
 vscode\t''
 mcpsnoop\t''
 dbwizard-audit\t''
+dbwizard-proxy\t''
 dbwizard\t''
 structlog\t''
 marcus-python\t''
@@ -655,8 +691,10 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l run -d 'Only 
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l verify -d 'Check a bundle against its manifest' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l client -d 'Only this client, such as claude-code (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l agent -d 'Only this agent (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l task -d 'Only calls on this task or other resource (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
@@ -677,6 +715,7 @@ claude-desktop\t''
 vscode\t''
 mcpsnoop\t''
 dbwizard-audit\t''
+dbwizard-proxy\t''
 dbwizard\t''
 structlog\t''
 marcus-python\t''
@@ -715,6 +754,7 @@ claude-desktop\t''
 vscode\t''
 mcpsnoop\t''
 dbwizard-audit\t''
+dbwizard-proxy\t''
 dbwizard\t''
 structlog\t''
 marcus-python\t''

@@ -7,11 +7,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    analysis::health::Thresholds,
-    ask,
-    model::Time,
-    output::{self, Look, Redactor, digest, file::folder_of, html, native, views},
-    scan::Scope,
+    output::{self, Redactor, RenderOptions, digest, file::folder_of, html, native, views},
+    query::{Request, Settings},
 };
 
 const FORMAT: &str = "mcplog-evidence";
@@ -46,25 +43,21 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    pub fn new(
-        scope: &Scope,
-        thresholds: &Thresholds,
-        redactor: &Redactor,
-        look: &Look,
-        now: Time,
-    ) -> Result<Self> {
-        let (page, records) = ask::evidence(scope, thresholds, look.zone, now)?;
+    pub fn new(request: &Request) -> Result<Self> {
+        let (Settings { redactor, options, .. }, (page, records)) =
+            (request.settings, request.evidence()?);
         ensure!(
             !records.is_empty(),
             "nothing matches, so there is no evidence to bundle. Widen the filters, or check the run's id."
         );
-        let (page, look) = (redactor.apply(page), Look { detached: true, ..look.clone() });
+        let (page, options) =
+            (redactor.apply(page), RenderOptions { detached: true, ..options.clone() });
         let mut lines = Vec::new();
         native::write_excerpt(&redactor.apply(records), &mut lines)?;
         let files = [
             ("records.jsonl", String::from_utf8(lines)?),
-            ("report.html", html::report(&page, redactor.profile, &look, None)?),
-            (SUMMARY, output::markdown(&page, views::overview::draw, &look)),
+            ("report.html", html::report(&page, redactor.profile, &options, None)?),
+            (SUMMARY, output::markdown(&page, views::overview::draw, &options)),
         ];
         for (name, text) in &files {
             if let Some(line) = line_with_secret(name, text, redactor) {

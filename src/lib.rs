@@ -1,6 +1,6 @@
 //! mcplog reads the logs of MCP servers, agents and clients, and says which tool calls failed.
 //!
-//! Data flows one way: [`input`], [`formats`], [`model`], [`analysis`], [`output`].
+//! Data flows one way: [`input`], [`formats`], [`reconcile`], [`analysis`], [`output`].
 //! `docs/architecture.md` has the map.
 
 #[macro_use(derive)]
@@ -9,7 +9,7 @@ extern crate macro_rules_attribute;
 extern crate strum;
 
 pub mod analysis;
-pub mod ask;
+
 pub mod cli;
 pub mod evidence;
 pub mod formats;
@@ -19,9 +19,11 @@ pub mod mcp;
 pub mod model;
 pub mod notify;
 pub mod output;
+pub mod query;
+pub mod reconcile;
 pub mod record;
 pub mod scan;
-pub mod service;
+
 pub mod web;
 
 /// Property tests run the same cases every time, so a failure can be repeated.

@@ -9,7 +9,7 @@ use super::{
     Analysis,
     calls::List,
     errors::ErrorGroup,
-    summary::{By, Summariser, Summary},
+    summary::{By, Summary, SummaryBuilder},
     tally::Figures,
 };
 use crate::model::{Name, Period, Record, Redact, Selection, Set, Time, Zone};
@@ -131,13 +131,13 @@ fn latency_verdict(before: &Figures, after: &Figures) -> Option<Verdict> {
 #[derive(Clone)]
 pub struct Split {
     at: Time,
-    pub sides: [Summariser; 2],
+    pub sides: [SummaryBuilder; 2],
     /// Calls with no time, which belong to neither.
     pub untimed: u64,
 }
 
-pub fn summariser() -> Summariser {
-    Summariser::new(By::Tool, Zone::UTC)
+pub fn summariser() -> SummaryBuilder {
+    SummaryBuilder::new(By::Tool, Zone::UTC)
 }
 
 impl Split {
@@ -164,7 +164,7 @@ impl Analysis for Split {
 }
 
 pub fn compare(
-    [before, after]: [Summariser; 2],
+    [before, after]: [SummaryBuilder; 2],
     limit: Option<usize>,
     notes: &mut Vec<String>,
 ) -> Result<Comparison> {
@@ -199,7 +199,7 @@ pub fn compare(
         gone_errors: only_in(&before, &after),
         before: before.period,
         after: after.period,
-        totals: Change::new(before.totals, after.totals),
+        totals: Change::new(before.totals.figures, after.totals.figures),
         hidden_rows: rows.total - rows.rows.len() as u64,
         rows: rows.rows,
     })

@@ -72,12 +72,12 @@ impl Tool {
 }
 
 #[derive(Clone, Default)]
-pub struct Meter {
+pub struct MetricsBuilder {
     tools: Groups<Tool>,
     faults: FaultTally,
 }
 
-impl Analysis for Meter {
+impl Analysis for MetricsBuilder {
     fn add(&mut self, record: &Record, selection: Selection) {
         match (record, selection) {
             (Record::Call(call), Selection::Selected) => {
@@ -101,7 +101,7 @@ impl Analysis for Meter {
     }
 }
 
-impl Meter {
+impl MetricsBuilder {
     pub fn finish(self) -> Result<Metrics> {
         let mut tools: Vec<_> = self.tools.finish()?.collect();
         tools.sort_by_key(|(_, tool)| std::cmp::Reverse(tool.tally.calls()));

@@ -50,9 +50,9 @@ impl<A: Analysis, B: Analysis> Analysis for (A, B) {
 
 /// Reads every line and keeps nothing, for the account of the sources alone.
 #[derive(Clone)]
-pub struct Census;
+pub struct LineCheck;
 
-impl Analysis for Census {
+impl Analysis for LineCheck {
     fn needs(&self) -> Needs {
         Needs { every_line: true, diagnostics: true, runs: true, ..Needs::default() }
     }

@@ -11,7 +11,7 @@ use super::{
     health::{Health, Watch},
     runs::{self, Contract, Runs},
     servers::{Server, Servers},
-    summary::{By, Summariser, Summary},
+    summary::{By, Summary, SummaryBuilder},
     timeline::{Chart, Timeline},
 };
 use crate::model::{Call, Context, Map, Needs, Record, Redact, Selection, Zone};
@@ -42,11 +42,11 @@ pub struct Explained {
 }
 
 #[derive(Clone)]
-pub struct Surveyor {
+pub struct OverviewBuilder {
     zone: Zone,
     edits: bool,
     watch: Watch,
-    summariser: Summariser,
+    summariser: SummaryBuilder,
     timeline: Timeline,
     correlator: Correlator,
     servers: Servers,
@@ -54,13 +54,13 @@ pub struct Surveyor {
     calls: Calls,
 }
 
-impl Surveyor {
+impl OverviewBuilder {
     pub fn new(watch: Watch, correlator: Correlator, zone: Zone, edits: bool) -> Self {
         Self {
             zone,
             edits,
             watch,
-            summariser: Summariser::new(By::Tool, zone),
+            summariser: SummaryBuilder::new(By::Tool, zone),
             timeline: Timeline::default(),
             correlator,
             servers: Servers::default(),
@@ -105,7 +105,7 @@ impl Surveyor {
     }
 }
 
-impl Analysis for Surveyor {
+impl Analysis for OverviewBuilder {
     fn needs(&self) -> Needs {
         Needs {
             context: Context::All,

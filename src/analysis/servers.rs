@@ -4,27 +4,13 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Analysis, errors::Keys, groups::Groups};
-use crate::model::{
-    Fault, FaultKind, Name, Outcome, Phase, Record, Redact, Selection, Time, UNKNOWN, fingerprint,
-};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, IntoStaticStr, Redact!)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum State {
-    #[default]
-    Unknown,
-    Starting,
-    /// Connected, or answering calls, when the log last showed it.
-    Up,
-    Stopped,
-    Disconnected,
-    FailedStart,
-}
+use crate::formats::is_proxy;
+use crate::model::{Fault, Name, Record, Redact, Selection, State, Time, UNKNOWN, fingerprint};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
 pub struct Server {
     pub server: Name,
+    /// All that use it, separated by commas.
     pub client: Option<Name>,
     pub state: State,
     pub last_seen: Option<Time>,
@@ -54,43 +40,45 @@ impl Server {
     }
 }
 
+/// A sign of a server's state, with when and where it was logged.
+type Sign = (Option<Time>, (usize, u64), State);
+
+/// What the logs show of one server with one client.
 #[derive(Clone, Default)]
 struct Seen {
-    /// The latest sign of its state, with where that stands in the logs.
-    state: (Option<Time>, (usize, u64), State),
+    latest: Sign,
     last_seen: Option<Time>,
     calls: u64,
     failures: u64,
     faults: Vec<Fault>,
 }
 
+impl Seen {
+    fn merge(&mut self, other: Self) {
+        (self.latest, self.last_seen) =
+            (self.latest.max(other.latest), self.last_seen.max(other.last_seen));
+        (self.calls, self.failures) = (self.calls + other.calls, self.failures + other.failures);
+        self.faults.extend(other.faults);
+    }
+}
+
+/// By server and client.
 #[derive(Clone, Default)]
 pub struct Servers(Groups<Seen>);
 
 impl Analysis for Servers {
     fn add(&mut self, record: &Record, selection: Selection) {
-        let (server, state) = match (record, selection) {
-            // An error may be the client's own, about a server that has gone.
-            (Record::Call(call), Selection::Selected) => {
-                let answered = call.outcome == Outcome::Ok || call.location.origin.client.is_none();
-                (&call.server, answered.then_some(State::Up))
-            }
-            (Record::Server(event), Selection::Selected) => {
-                (&event.server, Some(state_in(event.phase)))
-            }
-            (Record::Fault(fault), Selection::Selected) => (&fault.server, state_after(fault.kind)),
+        let server = match (record, selection) {
+            (Record::Call(call), Selection::Selected) => &call.server,
+            (Record::Server(event), Selection::Selected) => &event.server,
+            (Record::Fault(fault), Selection::Selected) => &fault.server,
             _ => return,
         };
-        let (time, location) = record.place();
-        let Some(seen) = self.0.entry([
-            server.as_deref().unwrap_or(UNKNOWN),
-            location.origin.client.unwrap_or_default(),
-        ]) else {
-            return;
-        };
+        let key = [server.as_deref().unwrap_or(UNKNOWN), record.client().unwrap_or_default()];
+        let (Some(seen), (time, location)) = (self.0.entry(key), record.place()) else { return };
         seen.last_seen = seen.last_seen.max(time);
-        if let Some(state) = state {
-            seen.state = seen.state.max((time, location.order(), state));
+        if let Some((_, state)) = record.server_state() {
+            seen.latest = seen.latest.max((time, location.order(), state));
         }
         match record {
             Record::Call(call) => {
@@ -103,52 +91,50 @@ impl Analysis for Servers {
     }
 
     fn merge(&mut self, other: Self) {
-        self.0.merge(other.0, |seen, other| {
-            (seen.state, seen.last_seen) =
-                (seen.state.max(other.state), seen.last_seen.max(other.last_seen));
-            (seen.calls, seen.failures) =
-                (seen.calls + other.calls, seen.failures + other.failures);
-            seen.faults.extend(other.faults);
-        });
-    }
-}
-
-fn state_in(phase: Phase) -> State {
-    match phase {
-        Phase::Starting => State::Starting,
-        Phase::Connected => State::Up,
-        Phase::Stopped => State::Stopped,
-    }
-}
-
-fn state_after(fault: FaultKind) -> Option<State> {
-    match fault {
-        FaultKind::FailedStart => Some(State::FailedStart),
-        FaultKind::Disconnect => Some(State::Disconnected),
-        _ => None,
+        self.0.merge(other.0, Seen::merge);
     }
 }
 
 impl Servers {
-    /// Those that are down come first.
+    /// One row a server. Those that are broken come first.
     pub fn finish(self) -> Result<Vec<Server>> {
-        let server = |([server, client], mut seen): ([Name; 2], Seen)| {
-            seen.faults.sort_by_key(Fault::order);
-            let Seen { state: (.., state), last_seen, calls, failures, faults } = seen;
-            Server {
-                server,
-                client: Some(client).filter(|name| !name.is_empty()),
-                state,
-                last_seen,
-                calls,
-                failures,
-                faults,
-            }
-        };
-        let mut servers: Vec<_> = self.0.finish()?.map(server).collect();
-        servers
-            .sort_by_key(|server| (server.state < State::Disconnected, server.faults.is_empty()));
+        let all: Vec<_> = self.0.finish()?.collect();
+        let mut servers: Vec<_> = all.chunk_by(|a, b| a.0[0] == b.0[0]).map(Server::new).collect();
+        servers.sort_by_key(|server| (!server.state.is_broken(), server.faults.is_empty()));
         Ok(servers)
+    }
+}
+
+impl Server {
+    fn new(by_client: &[([Name; 2], Seen)]) -> Self {
+        let is_real = |client: &Name| !client.is_empty() && !is_proxy(client);
+        let (real, others): (Vec<_>, Vec<_>) =
+            by_client.iter().partition(|([_, client], _)| is_real(client));
+        // Each client starts a server in its own way, so one's good start does not mend another's.
+        let latest_other = others.iter().map(|(_, seen)| seen.latest).max();
+        let fails_for_one = real.iter().any(|(_, seen)| {
+            seen.latest.2 == State::FailedStart && Some(seen.latest) > latest_other
+        });
+        let named = if real.is_empty() { &others } else { &real };
+        let clients: Vec<_> = named
+            .iter()
+            .map(|([_, client], _)| client.as_str())
+            .filter(|it| !it.is_empty())
+            .collect();
+
+        let mut all = Seen::default();
+        by_client.iter().for_each(|(_, seen)| all.merge(seen.clone()));
+        all.faults.sort_by_key(Fault::order);
+        let Seen { latest: (.., latest), last_seen, calls, failures, faults } = all;
+        Self {
+            server: by_client[0].0[0].clone(),
+            client: (!clients.is_empty()).then(|| clients.join(", ").into()),
+            state: if fails_for_one { State::FailedStart } else { latest },
+            last_seen,
+            calls,
+            failures,
+            faults,
+        }
     }
 }
 

@@ -21,13 +21,14 @@ use crate::model::{
 /// As many as fit into 80 columns beside Marcus's tool names.
 const TREND_PARTS: usize = 6;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, serde::Deserialize, clap::ValueEnum, IntoStaticStr, Redact!)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, serde::Deserialize, clap::ValueEnum, schemars::JsonSchema, IntoStaticStr, Redact!)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum By {
     #[default]
     Tool,
     Server,
+    Client,
     Agent,
     Kind,
     Hour,
@@ -39,7 +40,7 @@ pub struct Summary {
     pub by: By,
     #[serde(flatten)]
     pub period: Period,
-    pub totals: Figures,
+    pub totals: Totals,
     pub rows: Vec<Row>,
     /// How many rows a limit left out.
     pub hidden_rows: u64,
@@ -47,6 +48,14 @@ pub struct Summary {
     pub errors: Vec<ErrorGroup>,
     pub error_groups: u64,
     pub faults: Vec<FaultCount>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
+pub struct Totals {
+    #[serde(flatten)]
+    pub figures: Figures,
+    /// Requests that the client never sent. They are no calls.
+    pub never_ran: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
@@ -84,21 +93,22 @@ impl Row {
 }
 
 #[derive(Clone)]
-pub struct Summariser {
+pub struct SummaryBuilder {
     by: By,
     zone: Zone,
     groups: Groups<(Tally, Trend)>,
     period: Period,
     errors: Errors,
     faults: FaultTally,
+    never_ran: u64,
     /// The last quarter of an hour met, and the name of its hour or day. No zone splits one.
     bucket: Option<(i64, Name)>,
 }
 
-impl Summariser {
+impl SummaryBuilder {
     pub fn new(by: By, zone: Zone) -> Self {
         let (groups, period, errors, faults) = Default::default();
-        Self { by, zone, groups, period, errors, faults, bucket: None }
+        Self { by, zone, groups, period, errors, faults, never_ran: 0, bucket: None }
     }
 
     fn enter_bucket(&mut self, time: Time) {
@@ -117,6 +127,7 @@ impl Summariser {
         let key = match (self.by, call.time) {
             (By::Tool, _) => [call.server_name(), call.tool_name()],
             (By::Server, _) => ["", call.server_name()],
+            (By::Client, _) => ["", call.client.unwrap_or(UNKNOWN)],
             (By::Agent, _) => ["", call.agent.as_deref().unwrap_or(UNKNOWN)],
             (By::Kind, _) => ["", call.kind.as_deref().unwrap_or("(none)")],
             (By::Hour | By::Day, None) => ["", UNKNOWN],
@@ -158,7 +169,7 @@ impl Summariser {
         Ok(Summary {
             by: self.by,
             period: self.period,
-            totals: totals.finish(),
+            totals: Totals { figures: totals.finish(), never_ran: self.never_ran },
             rows,
             hidden_rows: 0,
             errors,
@@ -168,7 +179,7 @@ impl Summariser {
     }
 }
 
-impl Analysis for Summariser {
+impl Analysis for SummaryBuilder {
     fn needs(&self) -> Needs {
         Needs {
             context: if self.by == By::Agent { Context::All } else { Context::None },
@@ -181,6 +192,7 @@ impl Analysis for Summariser {
         match (record, selection) {
             (Record::Call(call), Selection::Selected) => self.add_call(call),
             (Record::Fault(fault), Selection::Selected) => self.faults.add(fault),
+            (Record::NeverRan(_), Selection::Selected) => self.never_ran += 1,
             _ => {}
         }
     }
@@ -191,6 +203,7 @@ impl Analysis for Summariser {
             trend.merge(other.1);
         });
         self.period.merge(other.period);
+        self.never_ran += other.never_ran;
         self.errors.merge(other.errors);
         self.faults.merge(other.faults);
     }

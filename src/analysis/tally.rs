@@ -86,10 +86,10 @@ impl Tally {
             }
             Outcome::Cancelled => counts.cancelled += 1,
             Outcome::Unanswered => counts.unanswered += 1,
-            Outcome::Unknown => counts.unknown += 1,
+            Outcome::Unknown | Outcome::NeverRan => counts.unknown += 1,
         }
         self.last_call = self.last_call.max(call.time);
-        self.unrated += u64::from(call.blind_spot.is_some() && call.outcome <= Outcome::Failed);
+        self.unrated += u64::from(spoils_rate(call));
         if let Some(duration) = call.duration {
             self.latency.add(duration);
         }
@@ -133,4 +133,10 @@ impl Tally {
 
 pub fn ratio(part: u64, whole: u64) -> Option<f64> {
     (whole > 0).then(|| part as f64 / whole as f64)
+}
+
+/// The one rule for "no rate": a success or a failure from a log that cannot show the other.
+/// Calls with any other outcome are in no rate, and so spoil none.
+pub fn spoils_rate(call: &Call) -> bool {
+    call.blind_spot.is_some() && call.outcome <= Outcome::Failed
 }

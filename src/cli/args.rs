@@ -1,13 +1,11 @@
 //! The commands, and the options that are each one's own.
 
-use std::{ffi::OsString, path::PathBuf, time::Duration};
+use std::{ffi::OsString, path::PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::options::{ConfigFile, Filters, Input, Limits, Shared};
-use crate::{
-    analysis::summary::By, mcp::configure::Client, model::parse_duration, output::alert::Service,
-};
+use crate::{analysis::summary::By, mcp::configure::Client, output::alert::Service};
 
 macro_rules! examples {
     ($($line:literal)*) => { concat!("Examples:" $(, "\n  mcplog ", $line)*) };
@@ -122,8 +120,8 @@ pub struct Failures {
 #[derive(Args, Debug)]
 pub struct Correlate {
     /// How far from a failure its report or a nearby error may be
-    #[arg(long, value_name = "DURATION", default_value = "2s", value_parser = parse_duration)]
-    pub window: Duration,
+    #[arg(long, value_name = "DURATION", default_value = "2s")]
+    pub window: String,
     /// Print reports and tracebacks as logged
     #[arg(long)]
     pub full: bool,
@@ -204,8 +202,8 @@ pub struct Compare {
     #[arg(long, value_name = "TIME", group = "sides")]
     pub at: Option<String>,
     /// How much to take on each side of --at [default: all there is]
-    #[arg(long, value_name = "DURATION", requires = "at", value_parser = parse_duration)]
-    pub period: Option<Duration>,
+    #[arg(long, value_name = "DURATION", requires = "at")]
+    pub period: Option<String>,
     /// Compare these logs with the other paths; with just two paths it can be left out (repeatable)
     #[arg(long, value_name = "PATH", group = "sides")]
     pub before: Vec<PathBuf>,

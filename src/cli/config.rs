@@ -128,8 +128,7 @@ impl Config {
                 p95: layers.iter().find_map(|it| it.p95),
             })
         };
-        let ignored =
-            defaults.ignored_kinds.iter().chain(&file.ignore_kinds).chain(&flags.ignore_kind);
+        let ignored = defaults.ignored_kinds.iter().chain(&file.ignore_kinds);
         Ok(Thresholds {
             any_tool: limits(ToolLimits::default())?,
             tools: file

@@ -15,25 +15,16 @@ use std::{
 
 use clap::{CommandFactory, Parser};
 
-use crate::output::{Profile, Redactor, printable};
+use crate::{
+    output::{Profile, Redactor, printable},
+    query::Usage,
+};
 use args::Cli;
 
 const FAILED: u8 = 1;
 const WRONG_USAGE: u8 = 2;
 /// All that goes wrong with `health` is this, since Nagios reads 1 and 2 as verdicts.
 const UNKNOWN: u8 = 3;
-
-/// A mistake in how mcplog was called, which the parser could not have caught.
-#[derive(Debug)]
-struct Usage(String);
-
-impl std::fmt::Display for Usage {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Usage {}
 
 /// The definition from which help, the man pages and the completions all come.
 pub fn command() -> clap::Command {

@@ -11,6 +11,7 @@ use crate::{
     formats::FORMATS,
     model::{Name, Zone, parse_duration},
     output::{OutputFormat, Profile},
+    query::{Params, parse_limit},
 };
 
 /// What to read, and what may be shown of it.
@@ -58,12 +59,18 @@ pub struct Filters {
     /// Only this server (repeatable)
     #[arg(long, value_name = "NAME")]
     pub server: Vec<Name>,
+    /// Only this client, such as claude-code (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub client: Vec<Name>,
     /// Only this agent (repeatable)
     #[arg(long, value_name = "NAME")]
     pub agent: Vec<Name>,
     /// Only this kind, such as timeout or retry-later (repeatable)
     #[arg(long, value_name = "KIND")]
     pub kind: Vec<Name>,
+    /// Leave out this kind; health shows such failures but does not count them (repeatable)
+    #[arg(long, value_name = "KIND")]
+    pub ignore_kind: Vec<Name>,
     /// Only calls on this task or other resource (repeatable)
     #[arg(long, value_name = "ID")]
     pub task: Vec<Name>,
@@ -78,6 +85,26 @@ pub struct Filters {
     pub until: Option<String>,
 }
 
+impl From<Filters> for Params {
+    fn from(filters: Filters) -> Self {
+        let Filters { tool, server, client, agent, kind, ignore_kind, task, grep, since, until } =
+            filters;
+        Self {
+            tool,
+            server,
+            client,
+            agent,
+            kind,
+            ignore_kind,
+            task,
+            grep,
+            since,
+            until,
+            ..Self::default()
+        }
+    }
+}
+
 #[derive(Args, Debug, Default)]
 #[command(next_help_heading = "Output")]
 pub struct Presentation {
@@ -88,19 +115,11 @@ pub struct Presentation {
     #[arg(long, conflicts_with = "format")]
     pub json: bool,
     /// The most rows to show, or all [default: 50 in a table, else all]
-    #[arg(long, short = 'n', value_name = "N", value_parser = row_count)]
+    #[arg(long, short = 'n', value_name = "N", value_parser = parse_limit)]
     pub limit: Option<usize>,
     /// When to use colour; NO_COLOR turns it off too
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     pub color: clap::ColorChoice,
-}
-
-fn row_count(text: &str) -> Result<usize, &'static str> {
-    if matches!(text, "all" | "0") {
-        Ok(usize::MAX)
-    } else {
-        text.parse().map_err(|_| "give a number, or all")
-    }
 }
 
 /// All that a command needs to ask a question and print the answer.
@@ -146,10 +165,7 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 pub struct Limits {
     #[command(flatten)]
     pub any_tool: ToolLimits,
-    /// Show failures of this kind but do not count them, as for retry-later and no-verdict (repeatable)
-    #[arg(long, value_name = "KIND")]
-    pub ignore_kind: Vec<Name>,
-    /// Count failures of this kind after all (repeatable)
+    /// Count failures of this kind, even retry-later or no-verdict (repeatable)
     #[arg(long, value_name = "KIND")]
     pub count_kind: Vec<Name>,
     /// Warn when agents have asked this long with no task handed out [default: 30m]

@@ -5,12 +5,11 @@ use std::{
     io::{self, IsTerminal, Write},
     path::PathBuf,
     sync::{Arc, atomic::Ordering::Relaxed, mpsc},
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
-use serde::Serialize;
 
 use super::{
     FAILED, Usage, complain,
@@ -18,14 +17,11 @@ use super::{
     options::{Filters, Input, Limits, Presentation, Shared},
 };
 use crate::{
-    analysis::answer::Answer,
-    formats::Format,
-    model::{Filter, Redactable, Time, parse_since, parse_time},
-    output::{
-        Draw, Look, OutputFormat, Printer, Profile, Redacted, Redactor, Tabular, quoted, views,
-    },
+    formats,
+    model::Coverage,
+    output::{OutputFormat, Printer, Profile, Redactor, RenderOptions, Reply, quoted, views},
+    query::{Command, Params, Request, Settings},
     scan::{Progress, Scope},
-    service::Service,
 };
 
 const TABLE_ROWS: usize = 50;
@@ -33,14 +29,11 @@ const TABLE_ROWS: usize = 50;
 const MOST_THREADS: usize = 8;
 
 pub struct Setup {
-    pub scope: Scope,
+    pub settings: Settings,
+    /// The filters and the limit. A command adds its own options.
+    pub params: Params,
     pub config: Config,
-    pub redactor: Redactor,
     pub printer: Printer,
-    pub limit: Option<usize>,
-    pub now: Time,
-    /// `--since` as it was given, in which `all` is `Some(None)`.
-    pub since: Option<Option<Time>>,
 }
 
 impl Setup {
@@ -60,60 +53,21 @@ impl Setup {
         presentation: &Presentation,
         profile: Profile,
     ) -> Result<Self> {
-        let (config, now) = (Config::load(&input.config)?, Time::from(SystemTime::now()));
+        let config = Config::load(&input.config)?;
         set_threads(input.threads);
-        let zone = input.tz.or(config.tz.as_ref().map(|zone| zone.0)).unwrap_or_default();
-        let since = filters
-            .since
-            .as_deref()
-            .map(|text| parse_since(text, zone, now))
-            .transpose()
-            .map_err(Usage)?;
-        let until = filters
-            .until
-            .as_deref()
-            .map(|text| parse_time(text, zone, now))
-            .transpose()
-            .map_err(Usage)?;
-        if let Some((since, until)) =
-            since.flatten().zip(until).filter(|(since, until)| since >= until)
-        {
-            return Err(Usage(format!("--since ({since}) must be before --until ({until})")).into());
-        }
         let redactor = Redactor::new(input.redact.unwrap_or(profile), config.redact_patterns());
-        let look = Look {
-            zone,
+        let options = RenderOptions {
+            zone: input.tz.or(config.tz.as_ref().map(|zone| zone.0)).unwrap_or_default(),
             same_logs: redactor.sentence(same_logs(&input)),
             same_period: same_period(&filters),
-            ..Look::default()
+            ..RenderOptions::default()
         };
-
         let from_environment = env::var_os("MCPLOG_PATH")
             .map(|paths| env::split_paths(&paths).filter(|path| path != "").collect());
         let choices = [input.paths, from_environment.unwrap_or_default(), config.paths.clone()];
-        let Filters {
-            tool: tools,
-            server: servers,
-            agent: agents,
-            kind: kinds,
-            task: resources,
-            grep,
-            ..
-        } = filters;
         let scope = Scope {
-            format: input.input_format.as_deref().and_then(Format::named),
+            format: input.input_format.as_deref().and_then(formats::named),
             log_zone: input.log_tz.or(config.log_tz.as_ref().map(|zone| zone.0)),
-            filter: Filter {
-                tools,
-                servers,
-                agents,
-                kinds,
-                resources,
-                run: None,
-                grep,
-                since: since.flatten(),
-                until,
-            },
             values: input.values,
             ..Scope::new(
                 choices
@@ -122,91 +76,85 @@ impl Setup {
                     .unwrap_or_default(),
             )
         };
-
         let format = if presentation.json { OutputFormat::Json } else { presentation.format };
-        let limit = presentation
-            .limit
-            .or((format == OutputFormat::Table).then_some(TABLE_ROWS))
-            .filter(|&limit| limit < usize::MAX);
-        let printer =
-            Printer { format, look, width: width(), colour: wants_colour(presentation.color) };
-        Ok(Self { scope, config, redactor, printer, limit, now, since })
+        let limit = presentation.limit.or((format == OutputFormat::Table).then_some(TABLE_ROWS));
+        let printer = Printer {
+            format,
+            options: options.clone(),
+            width: width(),
+            colour: wants_colour(presentation.color),
+        };
+        let settings = Settings {
+            scope,
+            thresholds: config.thresholds(&Limits::default())?,
+            redactor,
+            options,
+        };
+        Ok(Self { settings, params: Params { limit, ..filters.into() }, config, printer })
     }
 
-    pub fn full(mut self, full: bool) -> Self {
-        self.printer.look.full = full;
+    pub fn with(mut self, add: impl FnOnce(&mut Params)) -> Self {
+        add(&mut self.params);
+        self.printer.options.full = self.params.full;
         self
     }
 
-    pub fn time(&self, text: &str) -> Result<Time, Usage> {
-        parse_time(text, self.printer.look.zone, self.now).map_err(Usage)
+    pub fn request(&self) -> Result<Request<'_>, Usage> {
+        Request::new(&self.settings, self.params.clone())
     }
 
-    /// Standard input cannot be read again for each request.
-    pub fn into_service(self) -> Result<Service> {
-        if self.scope.paths.iter().any(|path| path == "-") {
+    /// For a server, whose requests start from the filters that it was given.
+    pub fn into_settings(mut self) -> Result<Settings> {
+        let paths = &self.settings.scope.paths;
+        if paths.iter().any(|path| path == "-") {
             return Err(Usage("a server reads its logs again for each request, so it needs files or folders rather than -".into()).into());
         }
-        for path in &self.scope.paths {
+        for path in paths {
             path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
         }
-        Ok(Service {
-            thresholds: self.config.thresholds(&Limits::default())?,
-            scope: self.scope,
-            redactor: self.redactor,
-            look: self.printer.look,
-        })
-    }
-
-    /// Runs a scan, with a progress bar if it turns out to be long and someone is watching.
-    pub fn watch<T>(&self, scan: impl FnOnce(&Scope) -> T) -> T {
-        if !io::stderr().is_terminal() {
-            return scan(&self.scope);
-        }
-        let (done, waiting) = mpsc::channel::<()>();
-        std::thread::scope(|threads| {
-            threads.spawn(move || show_progress(&self.scope.progress, &waiting));
-            let result = scan(&self.scope);
-            drop(done);
-            result
-        })
+        self.settings.scope.filter = self.request()?.scope.filter;
+        Ok(self.settings)
     }
 
     /// Asks, prints, and gives the exit code.
-    pub fn show<T>(
-        &self,
-        ask: impl FnOnce(&Scope) -> Result<Answer<T>>,
-        draw: Draw<T>,
-    ) -> Result<u8>
-    where
-        T: Tabular + Serialize + Redactable,
-    {
-        let answer = self.redactor.apply(self.watch(ask)?);
-        self.print(&answer, draw)?;
-        let code = if answer.read.incomplete { FAILED } else { 0 };
+    pub fn run(&self, command: Command, findings_fail: bool) -> Result<u8> {
+        let request = self.request()?;
+        let response = with_progress(&request, |request| request.answer(command))?;
+        self.print(&*response.reply)?;
+        let failed = response.reply.read().incomplete || findings_fail && response.has_findings;
         // Freeing a long list a row at a time takes as long as printing it, and the process is ending.
-        std::mem::forget(answer);
-        Ok(code)
+        std::mem::forget(response);
+        Ok(if failed { FAILED } else { 0 })
     }
 
-    pub fn print<T: Tabular + Serialize>(
-        &self,
-        answer: &Redacted<Answer<T>>,
-        draw: Draw<T>,
-    ) -> Result<()> {
-        to_stdout(|out| self.printer.print(answer, draw, out))?;
+    pub fn print(&self, reply: &dyn Reply) -> Result<()> {
+        to_stdout(|out| reply.print(&self.printer, out))?;
         if self.printer.is_rows_only() {
-            remark_on(answer);
+            remark(&reply.remarks(), reply.read());
         }
         Ok(())
     }
 }
 
+/// Runs a scan, with a progress bar if it turns out to be long and someone is watching.
+pub fn with_progress<'a, T>(request: &Request<'a>, scan: impl FnOnce(&Request<'a>) -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return scan(request);
+    }
+    let (done, waiting) = mpsc::channel::<()>();
+    std::thread::scope(|threads| {
+        threads.spawn(move || show_progress(&request.scope.progress, &waiting));
+        let result = scan(request);
+        drop(done);
+        result
+    })
+}
+
 /// For output that has no room for notes.
-pub fn remark_on<T>(answer: &Answer<T>) {
-    views::remarks(answer).iter().for_each(|remark| complain(remark));
-    if answer.read.total.damaged > 0 {
-        complain(&views::what_was_read(&answer.read));
+pub fn remark(remarks: &[String], read: &Coverage) {
+    remarks.iter().for_each(|remark| complain(remark));
+    if read.total.damaged > 0 {
+        complain(&views::what_was_read(read));
     }
 }
 

@@ -6,13 +6,13 @@ use regex::bytes::Regex;
 
 use super::{
     Format,
-    reader::{Out, Reader, Skip, Source, fields, set_arguments},
+    reader::{Out, Reader, Skip, Source, fields, set_arguments, stamp},
     rpc::content_text,
 };
 use crate::{
     input::Line,
     json::Json,
-    model::{BlindSpot, Call, Edit, Name, Needs, Outcome, Text, Time, kind},
+    model::{BlindSpot, Call, Edit, Name, Needs, Outcome, Stamp, Text, kind},
 };
 
 pub static FORMAT: Format = Format {
@@ -28,7 +28,7 @@ pub static FORMAT: Format = Format {
 struct Backlog;
 
 struct Operation<'a> {
-    time: Option<Time>,
+    stamp: Option<Stamp>,
     tool: Json<'a>,
     /// `None` in the versions that log no failures.
     verdict: Option<Result<(), Option<Text>>>,
@@ -37,9 +37,8 @@ struct Operation<'a> {
 
 impl Reader for Backlog {
     type Event<'a> = Operation<'a>;
-    type Stream = ();
 
-    fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Operation<'a>, Skip> {
+    fn parse<'a>(line: &Line<'a>, _: &Source) -> Result<Operation<'a>, Skip> {
         let [time, tool, result] = fields(line, ["ts", "tool", "result"])?;
         let [content, is_error] = result.object().pick(["content", "isError"]);
         let verdict = match () {
@@ -49,11 +48,11 @@ impl Reader for Backlog {
             () if tool.is("write_resource") => Some(edit_verdict(content)),
             () => Some(Ok(())),
         };
-        Ok(Operation { time: source.time(time), tool, verdict, line: Json::new(line.text) })
+        Ok(Operation { stamp: stamp(time), tool, verdict, line: Json::new(line.text) })
     }
 
-    fn accept(&mut self, _: &mut (), operation: Operation, out: &mut Out) -> Result<(), Skip> {
-        let mut call = Call::new(Outcome::Ok, operation.time, out.location());
+    fn accept(&mut self, operation: Operation, out: &mut Out) -> Result<(), Skip> {
+        let mut call = Call::new(Outcome::Ok, out.time(operation.stamp), out.location());
         (call.server, call.tool) = (Some(Name::const_new("backlog-mcp")), operation.tool.name());
         match operation.verdict {
             None => call.blind_spot = Some(BlindSpot::Failures),

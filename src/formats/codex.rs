@@ -5,23 +5,29 @@ use std::time::Duration;
 use indexmap::IndexMap;
 
 use super::{
-    Company, Format, Sample,
-    reader::{Out, Reader, Skip, Source, object_if, set_arguments},
-    rpc::{self, content_text},
+    Format, Matching, Sample, Spelling, Vantage,
+    lifecycle::{Lifecycles, is_disconnect, is_timeout},
+    reader::{Out, Reader, Skip, Source, object_if, set_arguments, stamp},
+    rpc::{content_text, tool_error_text},
 };
 use crate::{
     input::{Line, holds},
     json::{Json, Object},
     model::{
-        BlindSpot, Call, Map, Millis, Name, Outcome, Record, Set, Text, Time, fingerprint, kind,
-        slug,
+        BlindSpot, Call, Clues, Map, Millis, Name, Names, Outcome, Stamp, Text, Time, fingerprint,
+        kind, mark,
     },
 };
 
 pub static FORMAT: Format = Format {
     // A fork copies history under new times, so only the original says when a call was made.
-    ages: false,
-    company: Company::Always("codex"),
+    skippable_when_old: false,
+    matching: Matching {
+        repeats_calls: true,
+        servers: Spelling::Underscores,
+        tools: Spelling::Underscores,
+        ..Matching::new("codex", Vantage::Client)
+    },
     client: Some("Codex"),
     caveat: Some(
         "Older Codex rollouts do not save whether a call succeeded, so those calls are unknown. Newer Codex versions do.",
@@ -40,10 +46,19 @@ fn recognises(sample: &Sample) -> bool {
 }
 
 enum Item<'a> {
-    Session,
-    Request { server: Name, tool: Name, arguments: Json<'a> },
+    /// With the session that it was forked from.
+    Session(Json<'a>),
+    Request {
+        server: Name,
+        tool: Name,
+        arguments: Json<'a>,
+    },
     Output(Json<'a>),
-    End { names: [Json<'a>; 3], duration: Option<Millis>, ending: Ending<'a> },
+    End {
+        names: [Json<'a>; 3],
+        duration: Option<Millis>,
+        ending: Ending<'a>,
+    },
 }
 
 enum Ending<'a> {
@@ -69,10 +84,10 @@ fn end<'a>(
     error: Json<'a>,
     failed: bool,
 ) -> Item<'a> {
-    let [content, is_error] = result.object().pick(["content", "isError"]);
+    let is_error = result.object().get("isError");
     let ending = match () {
         () if error.is_set() => Ending::ClientError(error),
-        () if failed || is_error.is_true() => Ending::ToolError(content),
+        () if failed || is_error.is_true() => Ending::ToolError(result),
         () => Ending::Success,
     };
     let [seconds, nanos] =
@@ -81,39 +96,57 @@ fn end<'a>(
     Item::End { names: invocation.pick(["server", "tool", "arguments"]), duration, ending }
 }
 
-/// Applies an error of the client's own. False if it says that the call never ran.
-fn apply_client_error(call: &mut Call, error: &str) -> bool {
+/// Applies an error of the client's own.
+fn apply_client_error(call: &mut Call, error: &str) {
+    const NEVER_RAN: [&str; 5] = [
+        "user cancelled MCP tool call",
+        "user rejected",
+        "unsupported call",
+        "MCP tool call blocked by",
+        "MCP tool call requires approval",
+    ];
     let cause = error.split_once("Caused by:").map_or(error, |(_, cause)| cause).trim();
-    let kind = if rpc::is_timeout(cause) { kind::TIMEOUT } else { kind::PROTOCOL_ERROR };
+    let kind = match () {
+        () if NEVER_RAN.iter().any(|start| error.starts_with(start)) => {
+            return call.outcome = Outcome::NeverRan;
+        }
+        () if error.starts_with("aborted by user") => return call.outcome = Outcome::Cancelled,
+        () if call.outcome == Outcome::Unknown && !error.starts_with(CLIENT_ERROR) => return,
+        () if is_disconnect(cause) => kind::DISCONNECT,
+        () if is_timeout(cause) => kind::TIMEOUT,
+        () => kind::PROTOCOL_ERROR,
+    };
     call.fail(kind, Some(cause.into()));
-    !was_declined(error)
 }
 
-fn was_declined(text: &str) -> bool {
-    text.starts_with("user cancelled MCP tool call") || text.starts_with("user rejected")
-}
+/// Some models number their calls from `call_0` in every turn. Random ids are longer than this.
+const LONGEST_COUNTED_ID: usize = 16;
 
 #[derive(Default)]
 struct Codex {
+    /// The file's own session, and the one that its history began in.
+    session: Option<Name>,
+    first_session: Option<Name>,
     /// Requests without an end event so far. Those that have had their output are not `Unanswered`.
     open: IndexMap<u64, Call, foldhash::fast::RandomState>,
-    settled: Set<u64>,
-    /// Requests spell a server's name as a slug, and end events as it is.
+    /// How many calls have ended under each id, and when the last did.
+    settled: Map<u64, (u32, Option<Time>)>,
+    /// The real names of servers, which end events give, by their spelling in requests.
     names: Map<Name, Name>,
+    lives: Lifecycles,
 }
 
 impl Codex {
-    fn new_call(
-        id: Json,
-        time: Option<Time>,
-        arguments: Json,
-        session: &Option<Name>,
-        out: &Out,
-    ) -> Call {
-        let mut call = Call {
-            session: session.clone(),
-            ..Call::new(Outcome::Unanswered, time, out.location())
-        };
+    fn new_call(&self, id: Json, time: Option<Time>, arguments: Json, out: &Out) -> Call {
+        let mut call = Call::new(Outcome::Unanswered, time, out.location());
+        let repeat = self.settled.get(&fingerprint(id.raw())).map(|(count, _)| count);
+        let scope = (id.raw().len() <= LONGEST_COUNTED_ID).then_some((&self.first_session, repeat));
+        call.clues = out.clues(|| Clues {
+            id: mark((id.raw(), scope)),
+            request: mark(id.raw()),
+            not_before: time,
+            ..Clues::default()
+        });
         if out.source.needs.context_of(true) {
             // In a request the arguments are JSON inside a string.
             let inner = arguments.str();
@@ -122,31 +155,55 @@ impl Codex {
                 inner.as_ref().map_or(arguments, |text| Json::new(text.as_bytes())),
                 out.source.needs,
             );
-            call.detail_mut().id = id.text();
+            (call.session, call.detail_mut().id) = (self.session.clone(), id.text());
         }
         call
     }
 
-    fn release(&mut self, mut call: Call) -> Record {
-        call.server = self.names.get(&slug(call.server_name())).cloned().or(call.server);
-        Record::Call(call)
+    fn note_ending(&mut self, key: u64, call: &Call) {
+        let (count, time) = self.settled.entry(key).or_default();
+        (*count, *time) = (*count + 1, call.time);
     }
 
-    /// Lets go of the calls that have had their output, for which no end event will come now.
-    fn release_answered(&mut self, out: &mut Out) {
+    fn settle(&mut self, key: u64, mut call: Call, out: &mut Out) {
+        self.note_ending(key, &call);
+        call.server = self.names.get(call.server_name()).cloned().or(call.server);
+        self.lives.call(call, out);
+    }
+
+    /// Gives out the calls that have had their output, for which no end event will come now.
+    fn settle_answered(&mut self, out: &mut Out) {
         let answered: Vec<_> =
             self.open.extract_if(.., |_, call| call.outcome != Outcome::Unanswered).collect();
-        for (key, call) in answered {
-            self.settled.insert(key);
-            out.emit(self.release(call));
-        }
+        answered.into_iter().for_each(|(key, call)| self.settle(key, call, out));
+    }
+
+    fn output(
+        &mut self,
+        key: u64,
+        output: Json,
+        time: Option<Time>,
+        out: &Out,
+    ) -> Result<(), Skip> {
+        let call = match self.open.get_mut(&key) {
+            Some(call) if call.outcome == Outcome::Unanswered => call,
+            None if !self.settled.contains_key(&key) && out.may_defer() => {
+                return Err(Skip::Deferred);
+            }
+            _ => return Err(Skip::Ignored),
+        };
+        (call.outcome, call.time, call.location) =
+            (Outcome::Unknown, time.or(call.time), out.location());
+        let text = output_text(output).unwrap_or_default();
+        apply_client_error(call, text.find(CLIENT_ERROR).map_or(&text, |at| &text[at..]));
+        call.blind_spot = (call.outcome <= Outcome::Failed || call.outcome == Outcome::Unknown)
+            .then_some(BlindSpot::Successes);
+        Ok(())
     }
 }
 
 impl Reader for Codex {
-    type Event<'a> = (Option<Time>, Json<'a>, Item<'a>);
-    /// The session: a fork names its own first, then its parent's.
-    type Stream = Option<Name>;
+    type Event<'a> = (Option<Stamp>, Json<'a>, Item<'a>);
 
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Self::Event<'a>, Skip> {
         let may_matter = holds!(line.text, "\"call_id\"")
@@ -157,7 +214,9 @@ impl Reader for Codex {
         let payload = payload.object();
         let [payload_type, call_id] = payload.pick(["type", "call_id"]);
         let (id, item) = match payload_type.keyword() {
-            _ if row_type.is("session_meta") => (payload.get("id"), Item::Session),
+            _ if row_type.is("session_meta") => {
+                (payload.get("id"), Item::Session(payload.get("forked_from_id")))
+            }
             b"function_call" => (call_id, request(&payload).ok_or(Skip::Ignored)?),
             b"function_call_output" => (call_id, Item::Output(payload.get("output"))),
             b"mcp_tool_call_end" => {
@@ -184,87 +243,79 @@ impl Reader for Codex {
             }
             _ => return Err(Skip::Ignored),
         };
-        Ok((source.time(timestamp), id, item))
+        Ok((stamp(timestamp), id, item))
     }
 
-    fn accept(
-        &mut self,
-        session: &mut Option<Name>,
-        (time, id, item): Self::Event<'_>,
-        out: &mut Out,
-    ) -> Result<(), Skip> {
-        let key = fingerprint(id.raw());
+    fn accept(&mut self, (stamp, id, item): Self::Event<'_>, out: &mut Out) -> Result<(), Skip> {
+        let (key, time) = (fingerprint(id.raw()), out.time(stamp));
+        let may_be_reused = id.raw().len() <= LONGEST_COUNTED_ID;
+        if may_be_reused && matches!(item, Item::Request { .. }) {
+            self.settle_answered(out);
+        }
         match item {
-            Item::Session => *session = session.take().or(id.text()),
-            _ if self.settled.contains(&key) => return Err(Skip::Ignored),
+            // A fork names its own session first, and then those that it came from.
+            Item::Session(parent) => {
+                self.session = self.session.take().or(id.text());
+                self.first_session = parent.or(id).text();
+            }
+            Item::Output(output) => return self.output(key, output, time, out),
+            _ if self
+                .settled
+                .get(&key)
+                .is_some_and(|(_, ended)| !may_be_reused || time <= *ended) =>
+            {
+                return Err(Skip::Ignored);
+            }
             Item::Request { .. } if self.open.contains_key(&key) => return Err(Skip::Ignored),
             Item::Request { server, tool, arguments } => {
                 if self.open.len() % 1024 == 1023 {
-                    self.release_answered(out);
+                    self.settle_answered(out);
                 }
                 let call = Call {
                     server: Some(server),
                     tool: Some(tool),
-                    ..Self::new_call(id, time, arguments, session, out)
+                    ..self.new_call(id, time, arguments, out)
                 };
                 if out.has_room(self.open.len()) {
                     self.open.insert(key, call);
                 } else {
-                    self.settled.insert(key);
-                    out.call(Call { outcome: Outcome::Unknown, ..call });
-                }
-            }
-            Item::Output(_) if !self.open.contains_key(&key) => {
-                return out.defer().and(Err(Skip::Ignored));
-            }
-            Item::Output(output) => {
-                let call = self
-                    .open
-                    .get_mut(&key)
-                    .filter(|call| call.outcome == Outcome::Unanswered)
-                    .ok_or(Skip::Ignored)?;
-                (call.outcome, call.blind_spot) = (Outcome::Unknown, Some(BlindSpot::Successes));
-                (call.time, call.location) = (time.or(call.time), out.location());
-                let text = output_text(output).unwrap_or_default();
-                let text = text.find(CLIENT_ERROR).map_or(&*text, |at| &text[at..]);
-                if was_declined(text)
-                    || text.starts_with(CLIENT_ERROR) && !apply_client_error(call, text)
-                {
-                    self.open.swap_remove(&key);
-                    self.settled.insert(key);
+                    self.settle(key, Call { outcome: Outcome::Unknown, ..call }, out);
                 }
             }
             Item::End { names: [server, tool, arguments], duration, ending } => {
                 self.open.swap_remove(&key);
-                self.settled.insert(key);
-                let mut call = Self::new_call(id, time, arguments, session, out);
-                (call.server, call.tool, call.duration) = (server.text(), tool.text(), duration);
-                self.names
-                    .entry(slug(call.server_name()))
-                    .or_insert_with(|| call.server_name().into());
+                let mut call = self.new_call(id, time, arguments, out);
+                (call.server, call.tool, call.duration) = (server.name(), tool.name(), duration);
+                call.clues
+                    .iter_mut()
+                    .for_each(|clues| (clues.names, clues.not_before) = (Names::Real, None));
                 match ending {
                     Ending::Success => call.outcome = Outcome::Ok,
-                    Ending::ToolError(content) => {
-                        call.fail(kind::TOOL_ERROR, content_text(content))
+                    Ending::ToolError(result) => {
+                        call.fail(kind::TOOL_ERROR, tool_error_text(result))
                     }
-                    Ending::ClientError(error)
-                        if apply_client_error(&mut call, &error.str().unwrap_or_default()) => {}
-                    Ending::ClientError(_) => return Ok(()),
+                    Ending::ClientError(error) => {
+                        apply_client_error(&mut call, &error.str().unwrap_or_default())
+                    }
                 }
-                out.call(call);
+                let real = call.server_name();
+                self.names.entry(Spelling::Underscores.apply(real)).or_insert_with(|| real.into());
+                self.note_ending(key, &call);
+                self.lives.call(call, out);
             }
         }
         Ok(())
     }
 
-    fn pause(&mut self, _: &mut Option<Name>, out: &mut Out) {
-        if out.source.needs.live {
-            self.release_answered(out);
-        }
+    fn pause(&mut self, out: &mut Out) {
+        self.settle_answered(out);
+        self.lives.pause(out);
     }
 
-    fn finish(&mut self, records: &mut Vec<Record>) {
-        records.extend(std::mem::take(&mut self.open).into_values().map(|call| self.release(call)));
+    fn close(mut self, out: &mut Out) {
+        for (key, call) in std::mem::take(&mut self.open) {
+            self.settle(key, call, out);
+        }
     }
 }
 

@@ -28,19 +28,14 @@ impl Deferred {
         self.bytes >= MOST_BYTES
     }
 
-    pub fn keep(&mut self, line: &Line, number: u64) -> bool {
-        let has_room = !self.is_full() && line.text.len() < MOST_BYTES;
-        if has_room {
-            let label = line.label.map(|label| (label.stamp, label.stream.to_vec()));
-            self.lines.push(Kept { number, text: line.text.to_vec(), span: line.span, label });
-            self.bytes += line.text.len();
-        }
-        has_room
+    pub fn has_room_for(&self, line: &Line) -> bool {
+        !self.is_full() && line.text.len() < MOST_BYTES
     }
 
-    #[inline]
-    pub fn overflows(&self) -> bool {
-        self.is_full() && !self.lines.is_empty()
+    pub fn keep(&mut self, line: &Line, number: u64) {
+        let label = line.label.map(|label| (label.stamp, label.stream.to_vec()));
+        self.lines.push(Kept { number, text: line.text.to_vec(), span: line.span, label });
+        self.bytes += line.text.len();
     }
 
     pub fn take(&mut self) -> Vec<Kept> {

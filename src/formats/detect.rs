@@ -8,7 +8,7 @@ use super::{FORMATS, Format};
 use crate::{
     input::Layout,
     json::{Json, Object},
-    model::{Stamp, Time},
+    model::{Stamp, Time, fingerprint},
 };
 
 /// The start of a source, for formats to recognise.
@@ -17,7 +17,7 @@ pub struct Sample<'a> {
     pub lines: Vec<&'a [u8]>,
     /// Those of the lines that are JSON objects.
     pub objects: Vec<Object<'a>>,
-    /// It is long enough, or is all there is, so that what it lacks counts for something.
+    /// It is the whole file, or long enough that a kind of line missing from it is unlikely to follow.
     pub is_ample: bool,
 }
 
@@ -43,7 +43,8 @@ pub struct Detected {
     pub banner: u64,
     /// Orders rotated files, whose names cannot be trusted to.
     pub first_stamp: Option<Time>,
-    pub twin_marks: Vec<u64>,
+    /// Fingerprints of its first lines that have a time, by which a copy of it is known.
+    pub marks: Vec<u64>,
 }
 
 /// Looks at the whole lines of `head`. Formats that also turn up inside other logs are tried only
@@ -76,6 +77,20 @@ pub fn detect(
         layout,
         banner: first_json.filter(|_| format.json).unwrap_or(0).into(),
         first_stamp: sample.lines.iter().find_map(|line| Stamp::find(line)).map(|stamp| stamp.wall),
-        twin_marks: format.twin_marks.map(|marks| marks(&sample)).unwrap_or_default(),
+        marks: marks(format, &sample),
     })
+}
+
+/// A stamp to the second says little, so each line is taken with any unstamped one after it.
+fn marks(format: &Format, sample: &Sample) -> Vec<u64> {
+    const MOST: usize = 8;
+    let (lines, server) = (&sample.lines, (format.server_in_path)(sample.path));
+    let marked = lines.iter().enumerate().take(8 * MOST).filter_map(|(at, line)| {
+        let text = (format.stamped_text)(line)?;
+        let rest =
+            lines.get(at + 1).filter(|next| !format.json && (format.stamped_text)(next).is_none());
+        // Only the end of that is used, since a container may have tagged its start.
+        Some(fingerprint((&server, text, rest.map(|rest| &rest[rest.len().saturating_sub(24)..]))))
+    });
+    marked.take(MOST).collect()
 }

@@ -5,25 +5,28 @@ use indexmap::IndexMap;
 use smallvec::SmallVec;
 
 use super::{
-    Company, Format, Sample,
-    reader::{Out, Reader, Skip, Source, fields, object},
+    Format, Grouping, Matching, Sample, Vantage,
+    reader::{Out, Reader, Skip, Source, fields, object, stamp},
     rpc::{Connection, Message, Side},
 };
 use crate::{
     input::Line,
     json::Json,
-    model::{Name, Record, Time},
+    model::{Name, Record, Stamp},
 };
 
 pub static CAPTURE: Format = Format {
     embeds: true,
-    company: Company::Rotations,
+    matching: Matching::new("jsonrpc", Vantage::Proxy),
+    stamped_text: |_| None,
+    grouping: Grouping::Rotations,
     ..Format::new::<Capture>("jsonrpc", is_capture)
 };
 pub static MCPSNOOP: Format = Format {
     client: Some("mcpsnoop"),
-    ages: false,
-    company: Company::Rotations,
+    matching: Matching::new("mcpsnoop", Vantage::Proxy),
+    skippable_when_old: false,
+    grouping: Grouping::Rotations,
     ..Format::new::<Snoop>("mcpsnoop", |sample| sample.has_keys(["session_id", "seq", "direction"]))
 };
 
@@ -32,12 +35,11 @@ fn is_capture(sample: &Sample) -> bool {
 }
 
 #[derive(Default)]
-struct Capture;
+struct Capture(Option<Connection>);
 
 impl Reader for Capture {
     /// A message, or a line that is none.
     type Event<'a> = Result<Message<'a>, &'a [u8]>;
-    type Stream = Option<Connection>;
 
     fn parse<'a>(line: &Line<'a>, _: &Source) -> Result<Self::Event<'a>, Skip> {
         match object(line) {
@@ -47,54 +49,57 @@ impl Reader for Capture {
         }
     }
 
-    fn accept(
-        &mut self,
-        stream: &mut Option<Connection>,
-        event: Self::Event<'_>,
-        out: &mut Out,
-    ) -> Result<(), Skip> {
+    fn accept(&mut self, event: Self::Event<'_>, out: &mut Out) -> Result<(), Skip> {
         // Text above the first message is whoever saved the capture talking, not the server.
-        if stream.is_none() && event.is_err() {
+        if self.0.is_none() && event.is_err() {
             return Err(Skip::Ignored);
         }
         let connection =
-            stream.get_or_insert_with(|| Connection::new(None, out.source.needs, None));
+            self.0.get_or_insert_with(|| Connection::new(None, out.source.needs, None));
         let time = out.time(None);
         match event {
             Ok(message) => {
                 connection.message(None, &message, &out.at(time));
                 if message.method == b"initialize" {
                     // The next server in this capture may be another.
-                    connection.records.retain(|record| !matches!(record, Record::Server(_)));
+                    connection.life.records.retain(|record| !matches!(record, Record::Server(_)));
                     connection.drain_into(out);
-                    connection.server = None;
+                    connection.life.server = None;
                 }
             }
-            Err(text) => connection.noise(text.to_str_lossy().into(), &out.at(time)),
+            Err(text) => connection.life.stray_output(text.to_str_lossy().into(), &out.at(time)),
         }
         // Only a result names the server, so the errors and noise before the first one wait for it.
         const MOST_NAMELESS: usize = 1000;
-        let may_be_named =
-            !connection.is_connected() && connection.server.is_none() && !out.source.needs.live;
-        if !may_be_named || connection.records.len().max(connection.waiting()) >= MOST_NAMELESS {
+        let may_be_named = !connection.is_connected() && connection.life.server.is_none();
+        if !may_be_named || connection.life.records.len().max(connection.waiting()) >= MOST_NAMELESS
+        {
             connection.drain_into(out);
         }
         Ok(())
     }
 
-    fn close(&mut self, stream: Option<Connection>, out: &mut Out) {
-        if let Some(mut connection) = stream {
+    fn pause(&mut self, out: &mut Out) {
+        if let Some(connection) = &mut self.0 {
+            connection.pause();
+            connection.drain_into(out);
+        }
+    }
+
+    fn close(self, out: &mut Out) {
+        if let Some(mut connection) = self.0 {
             connection.close();
             connection.drain_into(out);
         }
     }
 }
 
+/// Its connections, by session and id.
 #[derive(Default)]
-struct Snoop;
+struct Snoop(IndexMap<[Option<Name>; 2], Connection>);
 
 struct Frame<'a> {
-    time: Option<Time>,
+    stamp: Option<Stamp>,
     /// The session, the server's label and the connection.
     names: [Json<'a>; 3],
     content: Content<'a>,
@@ -108,9 +113,8 @@ enum Content<'a> {
 
 impl Reader for Snoop {
     type Event<'a> = Frame<'a>;
-    type Stream = IndexMap<[Option<Name>; 2], Connection>;
 
-    fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Frame<'a>, Skip> {
+    fn parse<'a>(line: &Line<'a>, _: &Source) -> Result<Frame<'a>, Skip> {
         let [session, label, connection, time, direction, raw, text, truncated] = fields(
             line,
             [
@@ -133,26 +137,25 @@ impl Reader for Snoop {
             }
             _ => return Err(Skip::Ignored),
         };
-        Ok(Frame { time: source.time(time), names: [session, label, connection], content })
+        Ok(Frame { stamp: stamp(time), names: [session, label, connection], content })
     }
 
-    fn accept(
-        &mut self,
-        connections: &mut Self::Stream,
-        frame: Frame,
-        out: &mut Out,
-    ) -> Result<(), Skip> {
+    fn accept(&mut self, frame: Frame, out: &mut Out) -> Result<(), Skip> {
         let [session, label, id] = frame.names.map(Json::text::<Name>);
-        let connection = connections
+        let connection = self
+            .0
             .entry([session.clone(), id])
             .or_insert_with(|| Connection::new(label, out.source.needs, None));
         connection.session = session;
-        let at = out.at(frame.time);
+        let time = out.time(frame.stamp);
+        let at = out.at(time);
         match frame.content {
             Content::Messages(from, messages) => {
                 messages.iter().for_each(|message| connection.message(Some(from), message, &at))
             }
-            Content::Noise(text) => connection.noise(text.text().unwrap_or_default(), &at),
+            Content::Noise(text) => {
+                connection.life.stray_output(text.text().unwrap_or_default(), &at)
+            }
             Content::Stderr(text) => {
                 connection.piped_stderr(text.str().unwrap_or_default().trim_end(), &at)
             }
@@ -161,8 +164,15 @@ impl Reader for Snoop {
         Ok(())
     }
 
-    fn close(&mut self, connections: Self::Stream, out: &mut Out) {
-        for mut connection in connections.into_values() {
+    fn pause(&mut self, out: &mut Out) {
+        for connection in self.0.values_mut() {
+            connection.pause();
+            connection.drain_into(out);
+        }
+    }
+
+    fn close(self, out: &mut Out) {
+        for mut connection in self.0.into_values() {
             connection.close();
             connection.drain_into(out);
         }

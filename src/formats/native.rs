@@ -5,21 +5,25 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use super::{
-    FORMATS, Format, Sample,
-    reader::{Out, Reader, Skip, Source, fields},
+    FORMATS, Format, Grouping, Matching, Sample, Vantage,
+    reader::{Out, Reader, Skip, Source, fields, stamp},
+    recording::Recording,
 };
 use crate::{
     input::Line,
     json::Json,
     model::{
         AgentEvent, Call, Detail, Diagnostic, Fault, Location, Millis, Needs, Outcome, Record,
-        Report, Run, ServerEvent, Time, VERSION,
+        Report, Run, ServerEvent, Stamp, VERSION,
     },
 };
 
 const NATIVE: Format = Format {
-    ages: false,
+    skippable_when_old: false,
     client: Some("mcplog record"),
+    // One connection can last for days, and there is a file for each.
+    grouping: Grouping::Folder,
+    matching: Matching::new("mcplog-recorder", Vantage::Proxy),
     ..Format::new::<Native>("mcplog-recorder", |sample| sample.has_keys(["mcplog", "type"]))
 };
 
@@ -28,6 +32,8 @@ pub static EVIDENCE: Format = Format {
     name: "mcplog-evidence",
     recognises: is_evidence,
     client: None,
+    grouping: Grouping::EachFile,
+    matching: Matching::new("mcplog-evidence", Vantage::Excerpt),
     caveat: Some(
         "Some of these calls came from a log that cannot show both successes and failures, so they give no rate.",
     ),
@@ -40,7 +46,7 @@ fn is_evidence(sample: &Sample) -> bool {
 }
 
 #[derive(Default)]
-struct Native;
+struct Native(Recording);
 
 struct Stored<'a> {
     line: Json<'a>,
@@ -51,7 +57,7 @@ struct Stored<'a> {
 
 enum Content<'a> {
     /// Calls are nearly all of a log, so only their details go through serde.
-    Call(Outcome, Option<Time>, Option<Millis>, [Json<'a>; 6]),
+    Call(Outcome, Option<Stamp>, Option<Millis>, [Json<'a>; 6]),
     /// A rarer record, by its type.
     Other(Json<'a>),
     Newer,
@@ -76,10 +82,9 @@ fn decode<T: DeserializeOwned>(line: &[u8], locate: impl FnOnce(&mut T)) -> Resu
 
 impl Reader for Native {
     type Event<'a> = Stored<'a>;
-    type Stream = ();
 
     #[inline(always)]
-    fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Stored<'a>, Skip> {
+    fn parse<'a>(line: &Line<'a>, _: &Source) -> Result<Stored<'a>, Skip> {
         let [version, record_type, client, time, outcome, duration, fields @ ..] = fields(
             line,
             [
@@ -101,12 +106,7 @@ impl Reader for Native {
             VERSION if record_type.is("call") => {
                 let outcome =
                     outcome.name().and_then(|name| name.parse().ok()).ok_or(Skip::Damaged)?;
-                Content::Call(
-                    outcome,
-                    source.time(time),
-                    duration.float().and_then(Millis::new),
-                    fields,
-                )
+                Content::Call(outcome, stamp(time), duration.float().and_then(Millis::new), fields)
             }
             VERSION => Content::Other(record_type),
             _ => Content::Newer,
@@ -117,7 +117,7 @@ impl Reader for Native {
     #[inline(always)]
     fn accept(
         &mut self,
-        _: &mut (),
+
         Stored { line, client, content }: Stored,
         out: &mut Out,
     ) -> Result<(), Skip> {
@@ -132,31 +132,53 @@ impl Reader for Native {
         match content {
             Content::Call(
                 outcome,
-                time,
+                stamp,
                 duration,
                 [server, tool, kind, error, blind_spot, attempts],
             ) => {
-                let (needs, call) = (out.source.needs, out.new_call(outcome, time));
+                let (needs, time) = (out.source.needs, out.time(stamp));
+                let is_held = self.0.holds(outcome) && out.source.format.is(&RECORDER);
+                let mut held = None;
+                let call = if is_held {
+                    held.insert(Call::new(outcome, time, out.location()))
+                } else {
+                    out.new_call(outcome, time)
+                };
                 credit(&mut call.location);
+                call.client = call.location.origin.client;
                 (call.server, call.tool, call.kind) = (server.name(), tool.name(), kind.name());
                 (call.error, call.duration) = (error.text(), duration);
                 call.blind_spot = blind_spot.name().and_then(|name| name.parse().ok());
-                if needs.context_of(call.failed()) || attempts.exists() {
+                if needs.context_of(call.failed()) || attempts.exists() || is_held {
                     add_context(call, line, needs);
                 }
+                held.into_iter().for_each(|call| self.0.call(call, out));
             }
             Content::Other(record_type) => {
                 let mut here = out.location();
                 credit(&mut here);
-                out.emit(other(record_type, line.raw(), here)?);
+                let record = other(record_type, line.raw(), here)?;
+                if out.source.format.is(&RECORDER) {
+                    self.0.event(record, out)
+                } else {
+                    out.emit(record)
+                }
             }
             Content::Newer => {
-                out.reading.problem =
+                out.stats.problem =
                     Some("a newer mcplog wrote some of it; upgrade to read those lines".into());
                 return Err(Skip::Ignored);
             }
         }
         Ok(())
+    }
+
+    fn pause(&mut self, out: &mut Out) {
+        self.0.pause(out);
+    }
+
+    fn close(self, out: &mut Out) {
+        self.0.close(out);
     }
 }
 

@@ -9,50 +9,43 @@ use crate::{
     input::{Layout, Line},
     json::{Json, Object},
     model::{
-        Call, Clock, Location, Name, Needs, Origin, Outcome, Reading, Record, Stamp, Time, Zone,
+        Call, Clock, Clues, Location, Name, Needs, Origin, Outcome, ReadStats, Record, Stamp, Time,
+        Zone,
     },
 };
 
 /// The most calls that one reader keeps waiting for their answers.
 pub const OPEN_LIMIT: usize = 100_000;
 
-/// Reading has two stages. `parse` looks at one line alone and runs on all cores, so it should do
-/// the heavy work. `accept` gets the results in file order, and pairs, joins and drops repeats.
+/// Reads one log, or one container's lines within it, and knows of no other.
+///
+/// `parse` looks at one line alone and runs on all cores, so it should do the heavy work. `accept`
+/// gets the results in file order, and pairs the lines of a call.
 pub trait Reader: Default + Send + 'static {
     /// What one line says.
     type Event<'a>;
-    /// What is remembered for each source, or each container within it. `Self` spans all sources
-    /// that are read together.
-    type Stream: Default + Send;
-
-    fn new(_formats: &[&'static Format]) -> Self {
-        Self::default()
-    }
 
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Self::Event<'a>, Skip>;
 
-    fn accept(
-        &mut self,
-        stream: &mut Self::Stream,
-        event: Self::Event<'_>,
-        out: &mut Out,
-    ) -> Result<(), Skip>;
+    fn accept(&mut self, event: Self::Event<'_>, out: &mut Out) -> Result<(), Skip>;
 
-    /// The stream has gone quiet: emit what was only waiting to see if the next line belongs to it.
-    fn pause(&mut self, _stream: &mut Self::Stream, _out: &mut Out) {}
+    /// No more lines for now: emit what was only waiting to see if the next line belongs to it.
+    fn pause(&mut self, _out: &mut Out) {}
 
-    /// The stream has ended, after a last `pause`.
-    fn close(&mut self, _stream: Self::Stream, _out: &mut Out) {}
-
-    /// Every source has ended.
-    fn finish(&mut self, _records: &mut Vec<Record>) {}
+    /// The log has ended, after a last `pause`.
+    fn close(self, _out: &mut Out) {}
 }
 
-/// Why a line was not used.
+/// Why a line does not count as used.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Skip {
     Ignored,
     Damaged,
+    /// It carries on a call whose beginning may be further down, and is to be offered again at the
+    /// end of its file. See [`Out::may_defer`].
+    Deferred,
+    /// It is part of an entry of several lines, which [`Out::used`] counts once that is complete.
+    Buffered,
 }
 
 /// A source whose format is known, and how to read it.
@@ -67,19 +60,14 @@ pub struct Source {
     /// The zone of stamps that name none.
     pub zone: Zone,
     pub needs: Needs,
-    /// The next source of its lane carries on where it ends.
-    pub is_rotated: bool,
 }
 
-impl Source {
-    /// The time in a JSON field: a stamp, or a count since 1970.
-    #[inline(always)]
-    pub fn time(&self, field: Json) -> Option<Time> {
-        match Stamp::parse(field.keyword()) {
-            Some(stamp) => Some(self.zone.resolve(stamp)),
-            None => Time::from_epoch(field.float().filter(|count| count.is_finite())?),
-        }
-    }
+/// The stamp in a JSON field, which may be a count since 1970. [`Out::time`] makes it a time.
+#[inline(always)]
+pub fn stamp(field: Json) -> Option<Stamp> {
+    Stamp::parse(field.keyword()).or_else(|| {
+        Time::from_epoch(field.float().filter(|count| count.is_finite())?).map(Stamp::from)
+    })
 }
 
 /// The line being accepted, and the place for what comes of it.
@@ -90,9 +78,9 @@ pub struct Out<'a> {
     pub(super) outer: Line<'a>,
     pub(super) clock: &'a mut Clock,
     pub(super) records: &'a mut Vec<Record>,
-    pub(super) reading: &'a mut Reading,
+    pub(super) stats: &'a mut ReadStats,
     /// `None` while deferred lines are being read again.
-    pub(super) deferred: Option<&'a mut Deferred>,
+    pub(super) deferred: Option<&'a Deferred>,
 }
 
 impl Out<'_> {
@@ -132,7 +120,7 @@ impl Out<'_> {
     fn note(&mut self, record: &Record) {
         let (time, location) = record.place();
         if location.origin.index == self.origin.index {
-            self.reading.period.include(time);
+            self.stats.period.include(time);
         }
     }
 
@@ -149,13 +137,13 @@ impl Out<'_> {
 
     #[inline]
     pub fn call(&mut self, call: Call) {
-        self.emit(Record::Call(call));
+        self.emit(call.into());
     }
 
     /// Emits a call from this line, to be filled in where it lies. That spares copying it about.
     #[inline(always)]
     pub fn new_call(&mut self, outcome: Outcome, time: Option<Time>) -> &mut Call {
-        self.reading.period.include(time);
+        self.stats.period.include(time);
         let location = self.location();
         match self.records.push_mut(Record::Call(Call::new(outcome, time, location))) {
             Record::Call(call) => call,
@@ -163,12 +151,15 @@ impl Out<'_> {
         }
     }
 
-    /// For a line that carries on a call which has not begun. Its beginning may be further down, so
-    /// the line is offered again at the source's end. `Ok` means that it must be dealt with now.
-    pub fn defer(&mut self) -> Result<(), Skip> {
-        let deferred = self.deferred.as_mut().filter(|_| !self.source.needs.live);
-        let is_kept = deferred.is_some_and(|deferred| deferred.keep(&self.outer, self.line));
-        if is_kept { Err(Skip::Ignored) } else { Ok(()) }
+    /// Whether [`Skip::Deferred`] may be returned. If not, the line must be dealt with now.
+    pub fn may_defer(&self) -> bool {
+        self.deferred.is_some_and(|deferred| deferred.has_room_for(&self.outer))
+    }
+
+    /// Clues for a call or a fault, if they are wanted.
+    #[inline(always)]
+    pub fn clues(&self, find: impl FnOnce() -> Clues) -> Option<Box<Clues>> {
+        self.source.needs.clues.then(|| Box::new(find()))
     }
 
     pub fn was_deferred(&self) -> bool {
@@ -184,12 +175,12 @@ impl Out<'_> {
 
     /// Widens the source's period for a line that gives no record of its own.
     pub fn saw(&mut self, time: Option<Time>) {
-        self.reading.period.include(time);
+        self.stats.period.include(time);
     }
 
     /// Counts lines as used that had to be skipped until their record was complete.
     pub fn used(&mut self, lines: u64) {
-        self.reading.counts.used += lines;
+        self.stats.counts.used += lines;
     }
 
     /// Whether one more call may be kept open. If not, the source's report says so.
@@ -198,7 +189,7 @@ impl Out<'_> {
             let problem = format!(
                 "more than {OPEN_LIMIT} calls are open at once; the outcome of later ones is unknown"
             );
-            self.reading.problem = Some(problem);
+            self.stats.problem = Some(problem);
         }
         open < OPEN_LIMIT
     }

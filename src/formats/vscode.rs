@@ -1,10 +1,12 @@
 //! VS Code's output channel for one MCP server. It shows traffic only at debug level.
 
+use std::path::Path;
+
 use bstr::ByteSlice;
 use smallvec::SmallVec;
 
 use super::{
-    Company, Format, Sample,
+    Format, Grouping, Matching, Sample, Vantage,
     reader::{Out, Reader, Skip, Source},
     rpc::{Connection, Message, Side},
 };
@@ -15,9 +17,11 @@ use crate::{
 
 pub static FORMAT: Format = Format {
     json: false,
-    ages: false,
-    company: Company::Rotations,
+    skippable_when_old: false,
+    grouping: Grouping::Rotations,
     client: Some("VS Code"),
+    matching: Matching::new("vscode", Vantage::Client),
+    server_in_path,
     ..Format::new::<VsCode>("vscode", recognises)
 };
 
@@ -48,8 +52,8 @@ fn traffic(text: &[u8]) -> Option<(Side, SmallVec<[Message<'_>; 1]>)> {
 }
 
 /// `mcpServer.mcp.config.usrlocal.NAME.log`.
-fn name_in_path(source: &Source) -> Option<Name> {
-    let file = source.path.file_name()?.to_str()?;
+fn server_in_path(path: &Path) -> Option<Name> {
+    let file = path.file_name()?.to_str()?;
     let scoped = rotation_stem(file).strip_prefix("mcpServer.")?.strip_suffix(".log")?;
     Some(
         scoped
@@ -61,11 +65,10 @@ fn name_in_path(source: &Source) -> Option<Name> {
 }
 
 #[derive(Default)]
-struct VsCode;
+struct VsCode(Option<Connection>);
 
 impl Reader for VsCode {
     type Event<'a> = (Stamp, &'a [u8], Option<(Side, SmallVec<[Message<'a>; 1]>)>);
-    type Stream = Option<Connection>;
 
     fn parse<'a>(line: &Line<'a>, _: &Source) -> Result<Self::Event<'a>, Skip> {
         header(line.text).map(|(stamp, text)| (stamp, text, traffic(text))).ok_or(Skip::Ignored)
@@ -73,12 +76,12 @@ impl Reader for VsCode {
 
     fn accept(
         &mut self,
-        stream: &mut Option<Connection>,
+
         (stamp, text, traffic): Self::Event<'_>,
         out: &mut Out,
     ) -> Result<(), Skip> {
-        let connection = stream.get_or_insert_with(|| {
-            Connection::new(name_in_path(out.source), out.source.needs, None)
+        let connection = self.0.get_or_insert_with(|| {
+            Connection::new(server_in_path(&out.source.path), out.source.needs, None)
         });
         let time = out.time(Some(stamp));
         let at = out.at(time);
@@ -92,22 +95,22 @@ impl Reader for VsCode {
             text.strip_prefix("Starting server ").filter(|name| !name.starts_with("from "))
         {
             connection.close();
-            connection.server = Some(name.into());
+            connection.life.server = Some(name.into());
             connection.start(&at);
         } else if let Some(line) = text.strip_prefix("[server stderr]") {
             connection.stderr(line.strip_prefix(' ').unwrap_or(line), &at);
         } else if let Some(why) = text.strip_prefix("Connection state: Error") {
-            connection.die(why.trim().into(), &at);
+            connection.life.die(why.trim().into(), &at);
         } else if text.starts_with("Server exited before responding to") {
-            connection.fail_to_start(text.into(), &at);
+            connection.life.fail_to_start(text.into(), &at);
         } else if text.starts_with("Failed to parse message") {
-            connection.noise(text.into(), &at);
+            connection.life.stray_output(text.into(), &at);
         } else if text.starts_with("Discovered ") {
-            connection.connect(&at);
+            connection.life.connect(&at);
         } else if text.starts_with("Stopping server")
             || text == "Connection state: Stopped" && connection.is_connected()
         {
-            connection.stop(&at);
+            connection.life.stop(&at);
         } else {
             return Err(Skip::Ignored);
         }
@@ -115,15 +118,15 @@ impl Reader for VsCode {
         Ok(())
     }
 
-    fn pause(&mut self, stream: &mut Option<Connection>, out: &mut Out) {
-        if let Some(connection) = stream {
+    fn pause(&mut self, out: &mut Out) {
+        if let Some(connection) = &mut self.0 {
             connection.pause();
             connection.drain_into(out);
         }
     }
 
-    fn close(&mut self, stream: Option<Connection>, out: &mut Out) {
-        if let Some(mut connection) = stream {
+    fn close(self, out: &mut Out) {
+        if let Some(mut connection) = self.0 {
             connection.close();
             connection.drain_into(out);
         }

@@ -6,15 +6,18 @@ use std::{
     ops::Deref,
 };
 
-use super::{Layout, Opened, decode::Stream, mapped::Mapped};
+use super::{
+    Layout, Opened,
+    decode::{ENDLESS, Stream},
+    mapped::Mapped,
+};
 
 /// A longer line is counted as damaged and never held in memory.
 pub const LINE_LIMIT: usize = 64 << 20;
-/// A line that has not ended by now never will, and its source is given up.
-pub(super) const ENDLESS: u64 = 1 << 30;
+
 /// Decoded text is cut smaller than mapped text, so that it is still in cache when it is parsed.
 const STREAMED_CHUNK: usize = 1 << 19;
-const SHRANK: &str = "it was truncated while being read";
+pub const SHRANK: &str = "it was truncated while being read";
 
 enum Bytes {
     Mapped(Mapped),
@@ -115,11 +118,16 @@ impl Chunks {
         }
     }
 
+    /// Reports this with the last chunk.
+    pub fn with_problem(self, problem: Option<&str>) -> Self {
+        Self { problem: self.problem.or(problem.map(String::from)), ..self }
+    }
+
     /// The next chunk. None may be asked for after the one marked `last`.
     pub fn cut(&mut self) -> Chunk {
         let mut wanted = self.size;
         loop {
-            let mut bytes = self.look(wanted);
+            let mut bytes = self.peek(wanted);
             let last = bytes.len() < wanted;
             let at_limit = wanted > LINE_LIMIT;
             let end = if last { Some(bytes.len()) } else { self.layout.whole_records(&bytes) };
@@ -145,7 +153,7 @@ impl Chunks {
     fn skip_line(&mut self) -> Chunk {
         let mut skipped = LINE_LIMIT as u64;
         while skipped < ENDLESS {
-            let mut bytes = self.look(STREAMED_CHUNK);
+            let mut bytes = self.peek(STREAMED_CHUNK);
             let end = memchr::memchr(b'\n', &bytes).map(|at| at + 1);
             let length = end.unwrap_or(bytes.len());
             self.consume(&mut bytes, length);
@@ -160,7 +168,7 @@ impl Chunks {
     }
 
     /// At least `wanted` bytes, or all that is left.
-    fn look(&mut self, wanted: usize) -> Bytes {
+    fn peek(&mut self, wanted: usize) -> Bytes {
         match &mut self.supply {
             Supply::Mapped { file, position, end } => {
                 if let Some(size) =
@@ -185,7 +193,7 @@ impl Chunks {
         }
     }
 
-    /// Keeps what follows the first `length` of `bytes` for the next look.
+    /// Keeps what follows the first `length` of `bytes` for the next chunk.
     fn consume(&mut self, bytes: &mut Bytes, length: usize) {
         match (&mut self.supply, bytes) {
             (Supply::Mapped { position, .. }, _) => *position += length as u64,

@@ -7,7 +7,10 @@ use std::{
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{Found, chunks::ENDLESS};
+use super::Found;
+
+/// A line that has not ended by now never will, and its source is given up.
+pub(super) const ENDLESS: u64 = 1 << 30;
 
 pub type Stream = Box<dyn Read + Send>;
 
@@ -39,7 +42,7 @@ impl Opened {
             rustix::pipe::fcntl_setpipe_size(io::stdin(), 1 << 20).ok();
             Box::new(io::stdin())
         } else {
-            Box::new(BufReader::with_capacity(4 << 10, File::open(&found.path)?))
+            Box::new(BufReader::with_capacity(4 << 10, found.open()?))
         };
         let mut encoding = Encoding::Compressed;
         let (magic, raw) = peek(raw)?;
@@ -95,7 +98,7 @@ impl Opened {
         self.error.as_ref()
     }
 
-    pub fn into_reader(self) -> impl Read {
+    pub fn into_reader(self) -> impl Read + Send {
         Cursor::new(self.head).chain(self.rest)
     }
 

@@ -3,11 +3,10 @@
 use std::{
     fs::File,
     io::{self, Read, Seek, SeekFrom},
-    path::Path,
     sync::mpsc::{self, Receiver, TryRecvError},
 };
 
-use super::{Chunk, LINE_LIMIT, Layout, Opened};
+use super::{Chunk, Encoding, Found, LINE_LIMIT, Layout, Opened, decode::Stream};
 
 const STEP: usize = 1 << 20;
 /// How much of what was read is compared to tell growth from replacement.
@@ -18,6 +17,9 @@ pub struct Tail {
     /// Held open, so that it can be read to its end after a rename or a removal.
     file: Option<File>,
     pipe: Option<Receiver<Vec<u8>>>,
+    /// The rest of a compressed file, which is read once and cannot grow.
+    archive: Option<Stream>,
+    is_sealed: bool,
     position: u64,
     /// The last bytes before `position`.
     landmark: Vec<u8>,
@@ -36,12 +38,17 @@ impl Tail {
                 && sender.send(buffer[..count].to_vec()).is_ok()
             {}
         });
-        Self { pipe: Some(receiver), ..Self::default() }
+        Self { pipe: Some(receiver), is_sealed: true, ..Self::default() }
     }
 
-    pub fn open(&mut self, path: &Path) -> io::Result<()> {
-        if !self.is_open() {
-            self.file = Some(File::open(path)?);
+    /// Reads a file that is not plain text, as far as it goes now.
+    pub fn of_archive(opened: Opened) -> Self {
+        Self { archive: Some(Box::new(opened.into_reader())), is_sealed: true, ..Self::default() }
+    }
+
+    pub fn open(&mut self, found: &Found) -> io::Result<()> {
+        if !self.is_open() && !self.is_sealed && found.size.is_some() {
+            self.file = Some(found.open()?);
         }
         Ok(())
     }
@@ -53,7 +60,7 @@ impl Tail {
 
     /// False for a closed file, and for a pipe that has ended.
     pub fn is_open(&self) -> bool {
-        self.file.is_some() || self.pipe.is_some()
+        self.file.is_some() || self.pipe.is_some() || self.archive.is_some()
     }
 
     pub fn position(&self) -> u64 {
@@ -77,17 +84,30 @@ impl Tail {
         reader.read_exact(&mut found).is_ok() && found == self.landmark
     }
 
-    /// Takes what had not been read yet from a copy of the file. False if that is no such copy.
-    pub fn catch_up_from(&mut self, copy: Opened) -> bool {
-        let before = (self.position - self.landmark.len() as u64).saturating_sub(copy.padding);
-        let mut reader = copy.into_reader();
-        let is_copy = io::copy(&mut (&mut reader).take(before), &mut io::sink()).is_ok()
-            && self.meets_landmark(&mut reader);
-        if is_copy {
-            // An archive that is still being written gives what it has so far.
-            reader.read_to_end(&mut self.held).ok();
+    /// Goes on in another file that holds all that was read so far. False if it does not.
+    pub fn continue_in(&mut self, copy: &Found) -> bool {
+        let Some(opened) = Opened::new(copy).ok().filter(|_| self.position > 0) else {
+            return false;
+        };
+        let before = self.position - self.landmark.len() as u64;
+        if opened.encoding == Encoding::Plain {
+            let holds_it = |mut file: &File| {
+                file.seek(SeekFrom::Start(before)).is_ok() && self.meets_landmark(&mut file)
+            };
+            let Some(file) = copy.open().ok().filter(|file| holds_it(file)) else { return false };
+            (self.file, self.is_sealed) = (Some(file), false);
+        } else {
+            let before = before.saturating_sub(opened.padding);
+            let mut reader = opened.into_reader();
+            if io::copy(&mut (&mut reader).take(before), &mut io::sink()).is_err()
+                || !self.meets_landmark(&mut reader)
+            {
+                return false;
+            }
+            self.archive = Some(Box::new(reader));
+            (self.file, self.is_sealed) = (None, true);
         }
-        is_copy
+        true
     }
 
     /// Reads on, but not past `end`. False if there was nothing new.
@@ -97,6 +117,11 @@ impl Tail {
             file.seek(SeekFrom::Start(self.position))?;
             file.take(end.saturating_sub(self.position).min(STEP as u64))
                 .read_to_end(&mut self.held)?;
+        }
+        if let Some(archive) = &mut self.archive
+            && archive.take(STEP as u64).read_to_end(&mut self.held).unwrap_or(0) < STEP
+        {
+            self.archive = None;
         }
         while let Some(pipe) = self.pipe.as_ref().filter(|_| self.held.len() - before < STEP) {
             match pipe.try_recv() {
@@ -136,7 +161,12 @@ impl Tail {
     }
 
     /// What was held back, now that nothing more will come.
-    pub fn finish(self) -> Chunk {
-        Chunk::owned(self.held, true)
+    pub fn finish(&mut self) -> Chunk {
+        Chunk::owned(std::mem::take(&mut self.held), true)
+    }
+
+    /// Whether it has been read to an end that nothing can follow.
+    pub fn has_ended(&self) -> bool {
+        self.is_sealed && !self.is_open()
     }
 }

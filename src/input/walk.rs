@@ -67,6 +67,26 @@ impl Found {
         self.path.file_name().unwrap_or_default().to_string_lossy()
     }
 
+    /// Opens this very file, even if it has been rotated to another name since it was listed.
+    pub fn open(&self) -> io::Result<fs::File> {
+        let is_it = |path: &Path, metadata: io::Result<fs::Metadata>| {
+            metadata.is_ok_and(|metadata| {
+                self.size.is_none() || identity(path, &metadata) == self.identity
+            })
+        };
+        let error = match fs::File::open(&self.path) {
+            Ok(file) if is_it(&self.path, file.metadata()) => return Ok(file),
+            Ok(_) => io::Error::other("it was replaced while the logs were being read"),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => error,
+            Err(error) => return Err(error),
+        };
+        let folder = self.path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        let mut siblings = fs::read_dir(folder)?.flatten();
+        fs::File::open(
+            siblings.find(|entry| is_it(&entry.path(), entry.metadata())).ok_or(error)?.path(),
+        )
+    }
+
     fn new(path: PathBuf, named: bool, metadata: io::Result<fs::Metadata>) -> Self {
         let mut found = Self { label: label(&path, false), path, named, ..Self::default() };
         match metadata {

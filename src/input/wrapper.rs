@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use bumpalo::Bump;
 use chrono::{Datelike, NaiveDateTime};
 
-use super::lines::{Label, Line, clean, holds};
+use super::line::{Label, Line, clean, holds};
 use crate::{
     json::{Json, Object},
     model::{Stamp, Time},

@@ -95,7 +95,8 @@ impl<'a> Json<'a> {
     pub fn str(self) -> Option<Cow<'a, str>> {
         match self.0 {
             [b'"', inside @ .., b'"'] if memchr::memchr(b'\\', inside).is_some() => {
-                unescape(self.0).map(Cow::Owned)
+                // A logger that shortens a line can cut an escape in two. The rest is still worth showing.
+                Some(unescape(self.0).map_or_else(|| inside.to_str_lossy(), Cow::Owned))
             }
             [b'"', inside @ .., b'"'] => Some(inside.to_str_lossy()),
             _ => None,

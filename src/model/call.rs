@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Location, Millis, Name, Redact, Text, Time};
+use super::{Clues, Location, Millis, Name, Redact, Text, Time};
 
 /// What stands for a name that the log does not give.
 pub const UNKNOWN: &str = "(unknown)";
@@ -17,8 +17,12 @@ pub mod kind {
     pub const TOOL_ERROR: &str = "tool-error";
     pub const PROTOCOL_ERROR: &str = "protocol-error";
     pub const TIMEOUT: &str = "timeout";
+    /// The server died under the call.
+    pub const DISCONNECT: &str = "disconnect";
+    /// The client refused the result.
+    pub const TOO_LARGE: &str = "too-large";
     pub const POOL_EXHAUSTED: &str = "pool-exhausted";
-    /// Failures by Marcus's verdict that a healthy server logs all day.
+    /// Failures that a healthy server logs all day.
     pub const HARMLESS: [&str; 2] = [RETRY_LATER, NO_VERDICT];
 }
 
@@ -33,6 +37,8 @@ pub enum Outcome {
     Unanswered,
     /// The log cannot tell.
     Unknown,
+    /// The client never sent the request, so it is no call. See [`super::Record::NeverRan`].
+    NeverRan,
 }
 
 /// What the log that holds a call cannot show. Such calls give no failure rate.
@@ -49,6 +55,7 @@ pub struct Call {
     /// Its end, else its start.
     pub time: Option<Time>,
     pub server: Option<Name>,
+    pub client: Option<&'static str>,
     pub tool: Option<Name>,
     pub outcome: Outcome,
     pub kind: Option<Name>,
@@ -64,6 +71,8 @@ pub struct Call {
     pub blind_spot: Option<BlindSpot>,
     #[serde(flatten)]
     pub detail: Option<Box<Detail>>,
+    #[serde(skip)]
+    pub clues: Option<Box<Clues>>,
 }
 
 /// What only some logs hold, boxed so that the common call stays small.
@@ -88,6 +97,9 @@ pub struct Detail {
     /// The call failed because it had no attempt left.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub exhausted: bool,
+    /// When a call with no answer last showed progress, or was reported as still working.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_progress: Option<Time>,
     /// The server's own advice on the failure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub troubleshooting: Option<Text>,
@@ -117,6 +129,7 @@ impl Call {
         Self {
             time,
             server: None,
+            client: location.origin.client,
             tool: None,
             outcome,
             kind: None,
@@ -129,10 +142,11 @@ impl Call {
             location,
             blind_spot: None,
             detail: None,
+            clues: None,
         }
     }
 
-    /// Built where it will lie, which `Box::new` does not manage.
+    /// Quicker than `Box::new`, which builds the call on the stack and then copies it.
     #[inline(always)]
     pub fn boxed(outcome: Outcome, time: Option<Time>, location: Location) -> Box<Self> {
         Box::write(Box::new_uninit(), Self::new(outcome, time, location))
@@ -157,6 +171,15 @@ impl Call {
 
     pub fn failed(&self) -> bool {
         self.outcome == Outcome::Failed
+    }
+
+    /// Whether the server itself ended the call, which shows that it was up.
+    pub fn was_answered(&self) -> bool {
+        match self.outcome {
+            Outcome::Ok | Outcome::Unknown => true,
+            Outcome::Failed => !self.has_kind(kind::TIMEOUT) && !self.has_kind(kind::DISCONNECT),
+            Outcome::Cancelled | Outcome::Unanswered | Outcome::NeverRan => false,
+        }
     }
 
     pub fn has_kind(&self, kind: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Location, Name, Redact, Text, Time};
+use super::{Clues, Location, Name, Redact, Text, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr, Redact!)]
 #[serde(rename_all = "kebab-case")]
@@ -23,12 +23,17 @@ pub enum FaultKind {
 pub enum Cause {
     CommandNotFound,
     HandshakeTimeout,
+    /// It ended while the client was asking which protocol it speaks, as some old servers do.
+    EndedOnProbe,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Redact!)]
 pub struct Fault {
     pub time: Option<Time>,
     pub server: Option<Name>,
+    /// The one tool that it affects, if it leaves the others working.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool: Option<Name>,
     pub kind: FaultKind,
     pub cause: Option<Cause>,
     pub message: Text,
@@ -36,11 +41,14 @@ pub struct Fault {
     pub stderr: Option<Text>,
     #[serde(skip_deserializing)]
     pub location: Location,
+    #[serde(skip)]
+    pub clues: Option<Box<Clues>>,
 }
 
 impl Fault {
     pub fn new(kind: FaultKind, time: Option<Time>, message: Text, location: Location) -> Self {
-        Self { time, server: None, kind, cause: None, message, stderr: None, location }
+        let (server, tool, cause, stderr, clues) = Default::default();
+        Self { time, server, tool, kind, cause, message, stderr, location, clues }
     }
 
     pub fn order(&self) -> (Option<Time>, (usize, u64)) {
@@ -48,7 +56,7 @@ impl Fault {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Redact!)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Redact!)]
 #[serde(rename_all = "kebab-case")]
 pub enum Phase {
     Starting,
@@ -87,5 +95,49 @@ pub struct Diagnostic {
 impl Diagnostic {
     pub fn new(time: Time, server: Option<Name>, text: Text, location: Location) -> Self {
         Self { time, zoneless: false, server, text, session: None, calls: Vec::new(), location }
+    }
+}
+
+/// Where a server is in its life.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, IntoStaticStr, Redact!)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum State {
+    #[default]
+    Unknown,
+    Starting,
+    /// Connected, or answering calls.
+    Up,
+    /// It was ended on purpose.
+    Stopped,
+    /// It died.
+    Disconnected,
+    FailedStart,
+}
+
+impl State {
+    pub fn is_broken(self) -> bool {
+        matches!(self, Self::Disconnected | Self::FailedStart)
+    }
+}
+
+impl Phase {
+    pub fn state(self) -> State {
+        match self {
+            Self::Starting => State::Starting,
+            Self::Connected => State::Up,
+            Self::Stopped => State::Stopped,
+        }
+    }
+}
+
+impl FaultKind {
+    /// `None` for a fault that the server lives through.
+    pub fn state(self) -> Option<State> {
+        match self {
+            Self::FailedStart => Some(State::FailedStart),
+            Self::Disconnect => Some(State::Disconnected),
+            _ => None,
+        }
     }
 }

@@ -2,14 +2,17 @@
 
 use regex::Regex;
 
-use super::{Call, Fault, FaultKind, Name, Record, Run, TASK_REQUEST, Time, UNKNOWN};
+use super::{Call, Fault, Name, Record, Run, Time, UNKNOWN, slug};
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
     pub tools: Vec<Name>,
     pub servers: Vec<Name>,
+    pub clients: Vec<Name>,
     pub agents: Vec<Name>,
     pub kinds: Vec<Name>,
+    /// Failures of these kinds are left out.
+    pub ignored_kinds: Vec<Name>,
     pub resources: Vec<Name>,
     /// Keeps one traced run and its calls.
     pub run: Option<Name>,
@@ -43,7 +46,7 @@ impl Filter {
     }
 
     pub fn is_empty(&self) -> bool {
-        let names = [&self.tools, &self.servers, &self.kinds];
+        let names = [&self.tools, &self.servers, &self.clients, &self.kinds, &self.ignored_kinds];
         names.iter().all(|names| names.is_empty())
             && !self.needs_context()
             && self.since.or(self.until).is_none()
@@ -52,6 +55,7 @@ impl Filter {
     pub fn select(&self, record: &Record) -> Selection {
         let fits = match record {
             Record::Call(call) => self.fits_call(call),
+            Record::NeverRan(request) => self.fits_call(request),
             Record::Fault(fault) => self.fits_fault(fault),
             Record::Run(run) => self.fits_run(run),
             Record::Server(event) => {
@@ -59,7 +63,11 @@ impl Filter {
             }
             Record::Report(_) | Record::Diagnostic(_) | Record::Agent(_) => true,
         };
-        match fits {
+        let has_client = matches!(
+            record,
+            Record::Call(_) | Record::NeverRan(_) | Record::Fault(_) | Record::Server(_)
+        );
+        match fits && (!has_client || self.fits_client(record.client())) {
             false => Selection::Rejected,
             true if self.covers(record.place().0) => Selection::Selected,
             true => Selection::OutOfPeriod,
@@ -78,13 +86,25 @@ impl Filter {
             .is_none_or(|grep| texts.into_iter().flatten().any(|text| grep.is_match(text)))
     }
 
+    /// `claude-code` will do for `Claude Code`.
+    fn fits_client(&self, client: Option<&str>) -> bool {
+        let is_it =
+            |wanted: &Name| slug(wanted).eq_ignore_ascii_case(&slug(client.unwrap_or(UNKNOWN)));
+        self.clients.is_empty() || self.clients.iter().any(is_it)
+    }
+
+    fn fits_kind(&self, kind: Option<&str>) -> bool {
+        allows(&self.kinds, kind)
+            && !self.ignored_kinds.iter().any(|ignored| Some(ignored.as_str()) == kind)
+    }
+
     fn fits_call(&self, call: &Call) -> bool {
         let (tool, agent, resource) =
             (call.tool.as_deref(), call.agent.as_deref(), call.resource.as_deref());
         allows(&self.tools, tool)
             && allows(&self.servers, call.server.as_deref())
             && allows(&self.agents, agent)
-            && allows(&self.kinds, call.kind.as_deref())
+            && self.fits_kind(call.kind.as_deref())
             && allows(&self.resources, resource)
             && allows(self.run.as_slice(), call.session.as_deref())
             && self.greps([call.error.as_deref(), tool, agent, resource, call.kind.as_deref()])
@@ -98,10 +118,10 @@ impl Filter {
     }
 
     fn fits_fault(&self, fault: &Fault) -> bool {
-        let tool = (fault.kind == FaultKind::Gridlock).then_some(TASK_REQUEST);
+        let tool = fault.tool.as_deref();
         self.fits_server(fault.server.as_deref())
             && (self.tools.is_empty() || tool.is_some() && allows(&self.tools, tool))
-            && allows(&self.kinds, Some(fault.kind.into()))
+            && self.fits_kind(Some(fault.kind.into()))
             && self.greps([Some(&*fault.message), fault.stderr.as_deref()])
     }
 
@@ -115,7 +135,7 @@ impl Filter {
             && (self.servers.is_empty()
                 || steps().any(|step| allows(&self.servers, step.server.as_deref())))
             && allows(&self.agents, run.name.as_deref())
-            && allows(&self.kinds, kind)
+            && self.fits_kind(kind)
             && allows(self.run.as_slice(), Some(&run.id))
             && self.resources.is_empty()
             && self.greps(texts.chain([run.name.as_deref(), run.error.as_deref()]))

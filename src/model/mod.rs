@@ -1,6 +1,7 @@
 //! The words that every other layer speaks: calls, reports, faults, runs and filters.
 
 mod call;
+mod clues;
 mod fault;
 mod filter;
 mod record;
@@ -14,12 +15,13 @@ mod typed;
 mod zone;
 
 pub use call::{BlindSpot, Call, Detail, Edit, Outcome, UNKNOWN, kind};
-pub use fault::{Cause, Diagnostic, Fault, FaultKind, Phase, ServerEvent};
+pub use clues::{Clues, Mark, Names, mark};
+pub use fault::{Cause, Diagnostic, Fault, FaultKind, Phase, ServerEvent, State};
 pub use filter::{Filter, Selection};
 pub use record::{AgentEvent, AgentNews, Context, Needs, Record, TASK_REQUEST, VERSION};
 pub use report::{BlockedTask, Issue, Report, TaskCounts};
 pub use run::{Observation, Run, Status, Step, Tokens};
-pub use source::{Coverage, LineCounts, Location, Origin, Reading, SourceReport};
+pub use source::{Coverage, LineCounts, Location, Origin, ReadStats, SourceReport};
 pub use stamp::Stamp;
 pub(crate) use text::Redact;
 pub use text::{Mask, Name, Redactable, Text, slug};

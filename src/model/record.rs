@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Call, Diagnostic, Fault, Location, Mask, Name, Redact, Redactable, Report, Run, ServerEvent,
-    Text, Time,
+    Call, Diagnostic, Fault, Location, Mask, Name, Outcome, Redact, Redactable, Report, Run,
+    ServerEvent, State, Text, Time,
 };
 
 /// The `mcplog` key of each stored record. Every later release must go on reading this one.
@@ -17,8 +17,14 @@ pub const TASK_REQUEST: &str = "request_next_task";
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "nearly every record is a call, and is built in place"
+)]
 pub enum Record {
     Call(Call),
+    /// A request that was declined, denied by policy, or named no available tool.
+    NeverRan(Box<Call>),
     /// Shared, since an analysis that keeps one would otherwise copy its many parts.
     Report(Arc<Report>),
     Fault(Box<Fault>),
@@ -28,11 +34,40 @@ pub enum Record {
     Run(Box<Run>),
 }
 
+impl From<Call> for Record {
+    #[inline]
+    fn from(call: Call) -> Self {
+        match call.outcome {
+            Outcome::NeverRan => Self::NeverRan(Box::new(call)),
+            _ => Self::Call(call),
+        }
+    }
+}
+
 impl Record {
+    /// What the record shows of a server's life: its name, and the state that it was in.
+    pub fn server_state(&self) -> Option<(Option<&str>, State)> {
+        match self {
+            Self::Call(call) => call.was_answered().then_some((call.server.as_deref(), State::Up)),
+            Self::Server(event) => Some((event.server.as_deref(), event.phase.state())),
+            Self::Fault(fault) => Some((fault.server.as_deref(), fault.kind.state()?)),
+            _ => None,
+        }
+    }
+
+    /// The client that it belongs to, or the proxy that logged it.
+    pub fn client(&self) -> Option<&'static str> {
+        match self {
+            Self::Call(call) => call.client,
+            other => other.place().1.origin.client,
+        }
+    }
+
     #[inline]
     pub fn place(&self) -> (Option<Time>, &Location) {
         match self {
             Self::Call(call) => (call.time, &call.location),
+            Self::NeverRan(request) => (request.time, &request.location),
             Self::Report(report) => (Some(report.time), &report.location),
             Self::Fault(fault) => (fault.time, &fault.location),
             Self::Server(event) => (event.time, &event.location),
@@ -47,6 +82,7 @@ impl Redactable for Record {
     fn redact(&mut self, mask: &dyn Mask) {
         match self {
             Self::Call(call) => call.redact(mask),
+            Self::NeverRan(request) => request.redact(mask),
             Self::Report(report) => report.redact(mask),
             Self::Fault(fault) => fault.redact(mask),
             Self::Server(event) => event.redact(mask),
@@ -100,8 +136,8 @@ pub struct Needs {
     pub runs: bool,
     /// Check lines for damage even if they cannot hold a record.
     pub every_line: bool,
-    /// The sources are still being written and have no end.
-    pub live: bool,
+    /// What it takes to match calls with those of other logs.
+    pub clues: bool,
 }
 
 impl Needs {
@@ -114,7 +150,7 @@ impl Needs {
             report_text: self.report_text || other.report_text,
             runs: self.runs || other.runs,
             every_line: self.every_line || other.every_line,
-            live: self.live || other.live,
+            clues: self.clues || other.clues,
         }
     }
 

@@ -69,9 +69,9 @@ impl LineCounts {
     }
 }
 
-/// What came of reading a source, or a piece of one.
+/// How much of a source, or of a piece of one, was read and understood.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Redact!)]
-pub struct Reading {
+pub struct ReadStats {
     pub bytes: u64,
     #[serde(flatten)]
     pub counts: LineCounts,
@@ -80,11 +80,15 @@ pub struct Reading {
     pub period: Period,
     /// Why it was not read whole.
     pub problem: Option<String>,
+    /// Its stamps name no zone, so its times are only as right as the zone assumed.
+    #[serde(skip)]
+    pub is_zoneless: bool,
 }
 
-impl Reading {
+impl ReadStats {
     pub fn merge(&mut self, other: Self) {
         self.bytes += other.bytes;
+        self.is_zoneless |= other.is_zoneless;
         self.counts.add(other.counts);
         self.first_damaged_line =
             self.first_damaged_line.into_iter().chain(other.first_damaged_line).min();
@@ -98,7 +102,7 @@ pub struct SourceReport {
     pub path: String,
     pub format: Option<&'static str>,
     #[serde(flatten)]
-    pub reading: Reading,
+    pub stats: ReadStats,
     /// Why it was not read at all.
     pub passed_over: Option<String>,
 }

@@ -69,6 +69,7 @@ macro_rules! Redact {
 }
 pub(crate) use Redact;
 
+impl Redactable for () {}
 impl Redactable for bool {}
 impl Redactable for u32 {}
 impl Redactable for u64 {}

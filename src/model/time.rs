@@ -31,9 +31,15 @@ impl Time {
         Self::scaled(millis, 1_000_000, SecondsFormat::Millis)
     }
 
-    /// Milliseconds since 1970, or seconds if as milliseconds it would be before any log.
+    /// Seconds, milliseconds, microseconds or nanoseconds since 1970: the first of these units
+    /// that gives a date before the year 5000.
     pub fn from_epoch(count: f64) -> Option<Self> {
-        Self::from_millis(if count < 1e11 { count * 1000.0 } else { count } as i64)
+        match count {
+            ..1e11 => Self::from_millis((count * 1e3).round() as i64),
+            ..1e14 => Self::from_millis(count as i64),
+            ..1e17 => Self::from_micros(count as i64),
+            _ => Self::from_micros((count / 1e3) as i64),
+        }
     }
 
     pub fn from_micros(micros: i64) -> Option<Self> {

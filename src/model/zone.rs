@@ -114,6 +114,11 @@ pub struct Clock {
 }
 
 impl Clock {
+    /// Whether it has had to assume a zone.
+    pub fn is_zoneless(&self) -> bool {
+        self.minute.is_some()
+    }
+
     /// Threads write lines slightly out of order; a longer step back is the clocks changing.
     const DISORDER: Duration = Duration::from_secs(120);
 

@@ -2,7 +2,10 @@
 
 use std::time::{Duration, SystemTime};
 
-use ureq::http::{HeaderMap, Uri};
+use ureq::{
+    http::{HeaderMap, Uri},
+    tls::{Certificate, RootCerts, TlsConfig},
+};
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 const BACKOFF_MILLIS: [u64; 3] = [100, 200, 400];
@@ -35,7 +38,8 @@ impl Endpoint {
         let config = ureq::Agent::config_builder()
             .timeout_global(Some(TIMEOUT))
             .http_status_as_error(false)
-            .max_redirects(0);
+            .max_redirects(0)
+            .tls_config(tls());
         let agent = config.user_agent(concat!("mcplog/", env!("CARGO_PKG_VERSION"))).build().into();
         (matches!(uri.scheme_str(), Some("http" | "https")) && uri.host().is_some())
             .then_some(Self { uri, headers, agent })
@@ -82,6 +86,20 @@ impl Endpoint {
             wait: retry_after(response.headers()),
         })
     }
+}
+
+/// Trusts the system's certificates, or those that `SSL_CERT_FILE` or `SSL_CERT_DIR` names.
+#[expect(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but builds in a tenth of the time"
+)]
+fn tls() -> TlsConfig {
+    let found = rustls_native_certs::load_native_certs().certs;
+    let roots: Vec<_> = found.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
+    TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into())
+        .root_certs(RootCerts::new_with_certs(&roots))
+        .build()
 }
 
 fn lost(error: ureq::Error) -> Failure {

@@ -13,7 +13,7 @@ use crate::{
     analysis::health::Status,
     output::{
         alert::Alert,
-        file::{Readers, create_private_folder, folder_of, write_whole},
+        file::{Access, create_private_folder, folder_of, write_whole},
         write_json,
     },
 };
@@ -64,6 +64,6 @@ impl Memory {
     }
 
     pub fn save(self) -> Result<()> {
-        write_whole(&self.path, Readers::Owner, |out| Ok(write_json(&self.state, out)?))
+        write_whole(&self.path, Access::Owner, |out| Ok(write_json(&self.state, out)?))
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Look, Redacted, printable, views::health as words, words::brief};
+use super::{Redacted, RenderOptions, printable, views::health as words, words::brief};
 use crate::{
     analysis::{
         answer::Answer,
@@ -52,7 +52,7 @@ pub struct Breach {
 }
 
 impl Alert {
-    pub fn new(answer: &Redacted<Answer<Health>>, host: String, look: &Look) -> Self {
+    pub fn new(answer: &Redacted<Answer<Health>>, host: String, options: &RenderOptions) -> Self {
         const MOST_BREACHES: usize = 50;
         let health = &answer.result;
         let mut keys: Vec<_> = health.breaches().map(|breach| breach.key()).collect();
@@ -63,7 +63,7 @@ impl Alert {
             subject: brief(words::subject(breach), 100),
             value: breach.value,
             threshold: breach.threshold,
-            evidence: words::evidence(breach, health.window, look),
+            evidence: words::evidence(breach, health.window, options),
         });
         Self {
             version: 1,
@@ -71,10 +71,10 @@ impl Alert {
             host,
             status: health.status,
             previous_status: Status::Ok,
-            summary: words::headline(health, look),
+            summary: words::headline(health, options),
             window: AlertWindow { since: health.window.since, until: health.window.until },
             breaches: breaches.collect(),
-            next: words::next_command(health, look),
+            next: words::next_command(health, options),
         }
     }
 

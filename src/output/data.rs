@@ -1,24 +1,25 @@
 //! JSON, JSON lines and CSV.
 
 use std::{
-    borrow::Cow,
+    fmt::Write as _,
     io::{self, Write},
 };
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::terminal::{is_dangerous, printable};
-use crate::json::Json;
+use super::{
+    columns::{Cell, Column},
+    terminal::{is_dangerous, printable},
+};
 
 /// A result that has rows.
 pub trait Tabular {
-    type Row: Serialize + Sync;
+    type Row: Serialize + Sync + 'static;
 
     fn rows(&self) -> &[Self::Row];
 
-    /// The CSV columns, as dotted paths into a row's JSON.
-    fn columns(&self) -> Vec<String>;
+    fn columns(&self) -> Vec<Column<Self::Row>>;
 }
 
 /// Escapes the control characters that JSON allows raw, since it may well be sent to a terminal.
@@ -72,23 +73,18 @@ pub fn write_json_lines<R: Serialize + Sync>(rows: &[R], out: &mut dyn Write) ->
 }
 
 pub fn write_csv<T: Tabular>(result: &T, header: bool, out: &mut dyn Write) -> io::Result<()> {
-    let columns = result.columns();
+    let (names, getters): (Vec<_>, Vec<_>) =
+        result.columns().into_iter().filter_map(|column| column.data).unzip();
     if header {
-        writeln!(out, "{}", columns.join(",").replace('.', "_"))?;
+        writeln!(out, "{}", names.join(","))?;
     }
-    let paths: Vec<Vec<_>> = columns.iter().map(|path| path.split('.').collect()).collect();
     let format = |rows: &[T::Row]| {
-        let (mut csv, mut json, mut text) =
-            (csv::Writer::from_writer(Vec::new()), Vec::new(), String::new());
+        let (mut csv, mut text) =
+            (csv::Writer::from_writer(Vec::with_capacity(rows.len() * 256)), String::new());
         for row in rows {
-            json.clear();
-            serde_json::to_writer(&mut json, row)?;
-            let row = Json::new(&json).object();
-            let fields: Vec<_> = row.members().map(|(key, value)| (key.keyword(), value)).collect();
-            for path in &paths {
+            for get in &getters {
                 text.clear();
-                let found = fields.iter().find(|(key, _)| *key == path[0].as_bytes());
-                found.into_iter().for_each(|(_, value)| cell(*value, &path[1..], &mut text));
+                write_cell(&get(row), &mut text);
                 csv.write_field(&text)?;
             }
             csv.write_record(None::<&str>)?;
@@ -98,20 +94,25 @@ pub fn write_csv<T: Tabular>(result: &T, header: bool, out: &mut dyn Write) -> i
     write_rows(result.rows(), format, out)
 }
 
-/// A path through a list gives all that it finds there.
-fn cell(value: Json, path: &[&str], text: &mut String) {
-    if value.is_array() {
-        for (index, item) in value.items().enumerate() {
-            text.push_str(if index > 0 { "; " } else { "" });
-            cell(item, path, text);
+fn write_cell(cell: &Cell, text: &mut String) {
+    match cell {
+        Cell::Empty => {}
+        Cell::Text(words) => {
+            // A spreadsheet would run these as formulas, even after spaces.
+            let is_formula = words.trim_start().starts_with(['=', '+', '-', '@'])
+                || words.starts_with(['\t', '\n']);
+            text.extend(is_formula.then_some('\''));
+            text.push_str(&printable(words, &['\n', '\t']));
         }
-    } else if let [key, rest @ ..] = path {
-        cell(value.get(key), rest, text);
-    } else if let Some(words) = value.text::<Cow<str>>() {
-        // A spreadsheet would run these as formulas, even after spaces.
-        let is_formula =
-            words.trim_start().starts_with(['=', '+', '-', '@']) || words.starts_with(['\t', '\n']);
-        text.extend((is_formula && value.raw().starts_with(b"\"")).then_some('\''));
-        text.push_str(&printable(&words, &['\n', '\t']));
+        Cell::Count(count) => _ = write!(text, "{count}"),
+        Cell::Number(number) => _ = write!(text, "{number:?}"),
+        Cell::Flag(flag) => _ = write!(text, "{flag}"),
+        Cell::Time(time) => _ = write!(text, "{time}"),
+        Cell::List(items) => {
+            for (index, item) in items.iter().enumerate() {
+                text.push_str(if index > 0 { "; " } else { "" });
+                write_cell(item, text);
+            }
+        }
     }
 }

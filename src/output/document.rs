@@ -1,6 +1,7 @@
 //! What a result looks like to a person, apart from whether it goes to a terminal or into Markdown.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Tone {
     #[default]
     Plain,
@@ -42,6 +43,8 @@ pub struct Table {
     /// A table whose titles are all empty has no header.
     pub columns: Vec<(&'static str, Fit)>,
     pub rows: Vec<Vec<Span>>,
+    /// The number behind each cell that has one, for a page to sort by.
+    pub values: Vec<Vec<Option<f64>>>,
 }
 
 #[derive(Debug)]
@@ -89,25 +92,31 @@ impl Document {
         self.0.push((indent, Block::Verbatim(lines.into_iter().collect())));
     }
 
-    /// Columns that are empty in every row are left out.
-    pub fn table<const N: usize>(
+    pub fn table(&mut self, indent: usize, table: Table) {
+        self.0.extend((!table.rows.is_empty()).then_some((indent, Block::Table(table))));
+    }
+
+    /// Lines whose parts are aligned, with no header.
+    pub fn aligned<const N: usize>(
         &mut self,
         indent: usize,
-        columns: [(&'static str, Fit); N],
+        fits: [Fit; N],
         rows: impl IntoIterator<Item = [Span; N]>,
     ) {
         let rows: Vec<_> = rows.into_iter().collect();
-        let used: Vec<bool> =
-            (0..N).map(|column| rows.iter().any(|row| !row[column].text.is_empty())).collect();
+        let used: [bool; N] =
+            std::array::from_fn(|column| rows.iter().any(|row| !row[column].text.is_empty()));
         fn keep<T>(items: impl IntoIterator<Item = T>, used: &[bool]) -> Vec<T> {
             items.into_iter().zip(used).filter(|(_, used)| **used).map(|(item, _)| item).collect()
         }
-        if !rows.is_empty() {
-            let table = Table {
-                columns: keep(columns, &used),
+        let columns = keep(fits.map(|fit| ("", fit)), &used);
+        self.table(
+            indent,
+            Table {
+                columns,
                 rows: rows.into_iter().map(|row| keep(row, &used)).collect(),
-            };
-            self.0.push((indent, Block::Table(table)));
-        }
+                values: Vec::new(),
+            },
+        );
     }
 }

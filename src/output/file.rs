@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 
 /// Who may read a new file.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Readers {
+pub enum Access {
     Owner,
     /// Whoever the umask allows.
     Usual,
@@ -25,7 +25,7 @@ pub fn folder_of(path: &Path) -> &Path {
 /// Writes beside `path` and renames. A link is written through, and an old file's permissions stay.
 pub fn write_whole<T>(
     path: &Path,
-    readers: Readers,
+    access: Access,
     write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>,
 ) -> Result<T> {
     let failed = || format!("cannot write {}", path.display());
@@ -45,7 +45,7 @@ pub fn write_whole<T>(
     #[cfg(unix)]
     let mode = <fs::Permissions as std::os::unix::fs::PermissionsExt>::from_mode;
     #[cfg(unix)]
-    builder.permissions(mode(if readers == Readers::Owner { 0o600 } else { 0o666 }));
+    builder.permissions(mode(if access == Access::Owner { 0o600 } else { 0o666 }));
     let draft = builder
         .prefix(".mcplog-")
         .suffix(".tmp")
@@ -54,9 +54,9 @@ pub fn write_whole<T>(
         .with_context(failed)?;
     let permissions = old.map(|old| old.permissions());
     #[cfg(unix)]
-    let permissions = permissions.or((readers == Readers::Everyone).then(|| mode(0o644)));
+    let permissions = permissions.or((access == Access::Everyone).then(|| mode(0o644)));
     #[cfg(not(unix))]
-    let _ = readers;
+    let _ = access;
     permissions
         .into_iter()
         .try_for_each(|permissions| draft.as_file().set_permissions(permissions))

@@ -2,6 +2,7 @@
 
 pub mod alert;
 pub mod bounds;
+mod columns;
 mod data;
 mod document;
 pub mod file;
@@ -12,6 +13,7 @@ pub mod otlp;
 pub mod parquet;
 pub mod prometheus;
 mod redact;
+mod reply;
 mod terminal;
 pub mod views;
 mod words;
@@ -23,8 +25,9 @@ use serde::Serialize;
 pub use data::{Tabular, write_json, write_json_lines};
 pub use document::Document;
 pub use redact::{Profile, Redacted, Redactor};
+pub use reply::Reply;
 pub use terminal::printable;
-pub use words::{Look, quoted};
+pub use words::{RenderOptions, quoted};
 
 use crate::analysis::answer::Answer;
 
@@ -39,12 +42,12 @@ pub enum OutputFormat {
 }
 
 /// Lays a result out for people.
-pub type Draw<T> = fn(&T, &Look, &mut Document);
+pub type Draw<T> = fn(&T, &RenderOptions, &mut Document);
 
 #[derive(Clone, Debug)]
 pub struct Printer {
     pub format: OutputFormat,
-    pub look: Look,
+    pub options: RenderOptions,
     pub width: usize,
     pub colour: bool,
 }
@@ -60,8 +63,8 @@ impl Printer {
             return write_json(&**answer, out);
         }
         let drawn = |document: &mut Document| {
-            draw(&answer.result, &self.look, document);
-            views::footer(answer, &self.look, document);
+            draw(&answer.result, &self.options, document);
+            views::footer(answer, &self.options, document);
         };
         self.write(&answer.result, drawn, true, out)
     }
@@ -74,7 +77,7 @@ impl Printer {
         first: bool,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        self.write(&**part, |document| draw(part, &self.look, document), first, out)
+        self.write(&**part, |document| draw(part, &self.options, document), first, out)
     }
 
     fn write<T: Tabular>(
@@ -108,10 +111,10 @@ impl Printer {
 }
 
 /// A result and what was read for it, as Markdown.
-pub fn markdown<T>(answer: &Redacted<Answer<T>>, draw: Draw<T>, look: &Look) -> String {
+pub fn markdown<T>(answer: &Redacted<Answer<T>>, draw: Draw<T>, options: &RenderOptions) -> String {
     let mut document = Document::default();
-    draw(&answer.result, look, &mut document);
-    views::footer(answer, look, &mut document);
+    draw(&answer.result, options, &mut document);
+    views::footer(answer, options, &mut document);
     markdown::render(&document, true)
 }
 

@@ -17,7 +17,9 @@ struct Line<'a> {
 }
 
 fn line(record: &Record) -> Line<'_> {
-    Line { mcplog: VERSION, record, client: record.place().1.origin.client }
+    // A call has the key itself.
+    let client = record.client().filter(|_| !matches!(record, Record::Call(_)));
+    Line { mcplog: VERSION, record, client }
 }
 
 /// Whole, with where each was first read.

@@ -6,7 +6,7 @@ use crate::model::{Time, Zone};
 
 /// What views need to know beside the result.
 #[derive(Clone, Debug, Default)]
-pub struct Look {
+pub struct RenderOptions {
     pub zone: Zone,
     /// What to append to a suggested command for it to read the same logs: redacted and quoted.
     pub same_logs: String,
@@ -20,7 +20,7 @@ pub struct Look {
     pub streaming: bool,
 }
 
-impl Look {
+impl RenderOptions {
     fn format(&self, time: Option<Time>, layout: &str) -> String {
         time.map(|time| self.zone.local(time).format(layout).to_string()).unwrap_or_default()
     }

@@ -12,7 +12,7 @@ use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
 
 use crate::{
     model::Time,
-    output::file::{Readers, create_private_folder, write_whole},
+    output::file::{Access, create_private_folder, write_whole},
 };
 
 /// Ages in days.
@@ -109,7 +109,7 @@ fn tidy(folder: &Path, retention: Retention, today: NaiveDate) -> anyhow::Result
             else {
                 continue;
             };
-            write_whole(&archive, Readers::Owner, |out| {
+            write_whole(&archive, Access::Owner, |out| {
                 let mut packer = GzEncoder::new(out, Compression::default());
                 io::copy(&mut file, &mut packer)?;
                 Ok(packer.try_finish()?)

@@ -10,8 +10,9 @@ use super::{
 };
 use crate::{
     formats::{
-        marcus::Failure,
-        rpc::{Connection, Message, Moment, Side, content_text},
+        lifecycle::Moment,
+        rpc::{Connection, Message, Side, content_text},
+        verdict::Failure,
     },
     input::LINE_LIMIT,
     json::Json,
@@ -107,8 +108,8 @@ impl Observer {
             .into_iter()
             .for_each(|channel| self.end_line(channel, at));
         match fault {
-            Some(message) => self.connection.die(message.into(), at),
-            None => self.connection.stop(at),
+            Some(message) => self.connection.exit(message.into(), at),
+            None => self.connection.life.stop(at),
         }
         self.connection.close();
     }
@@ -154,14 +155,14 @@ impl Observer {
                 // Stray text without a line end runs into the message after it, and that may hold values.
                 let stray =
                     line.find("{\"jsonrpc\"").filter(|&at| at > 0).map_or(line, |at| &line[..at]);
-                self.connection.noise(stray.to_str_lossy().into(), at);
+                self.connection.life.stray_output(stray.to_str_lossy().into(), at);
             }
             None => {}
         }
     }
 
     fn write(&mut self) {
-        let mut records = std::mem::take(&mut self.connection.records);
+        let mut records = std::mem::take(&mut self.connection.life.records);
         records.retain(|record| {
             let Record::Diagnostic(stderr) = record else { return true };
             let (minute, kept) = (stderr.time.seconds() / 60, &mut self.stderr_kept);

@@ -1,10 +1,11 @@
 //! Reads the sources in scope and feeds their records to an analysis, on all cores.
 
+mod filter_sink;
 mod follow;
-mod intake;
 mod plan;
+mod planner;
 mod probe;
-mod recorded;
+mod turns;
 mod work;
 
 use std::{
@@ -22,7 +23,7 @@ pub use follow::{Follower, POLL};
 
 use crate::{
     analysis::Analysis,
-    formats::Format,
+    formats::{Format, Vantage},
     input::{self, Place},
     model::{Context, Coverage, Filter, Needs, Record, Selection, SourceReport, Zone},
 };
@@ -136,7 +137,8 @@ impl Scope {
         Ok((whole, scanned))
     }
 
-    /// Hands over the selected records one by one, in the order of the files.
+    /// Hands over the selected records one by one, in the order of the files. Those of logs that
+    /// can overlap come last, in time order.
     pub fn stream(
         &self,
         needs: Needs,
@@ -151,4 +153,16 @@ impl Scope {
         let scanned = work::run(Plan::new(self, self.needs(needs))?, self, vec![add]);
         outcome.and(scanned)
     }
+}
+
+/// What a reader must add for its calls to be matched with those of other logs.
+fn for_matching(needs: Needs, probe: &probe::Probe) -> Needs {
+    // A call that a client or a proxy saw succeed may be a failure by another log's account.
+    let may_be_overruled = probe.detected.format.matching.vantage != Vantage::Server;
+    let context = if may_be_overruled && needs.context == Context::Failures {
+        Context::All
+    } else {
+        needs.context
+    };
+    Needs { clues: true, context, ..needs }
 }

@@ -1,114 +1,119 @@
-//! Decides which files to read, and which of them together.
+//! Lists the files in scope, tells their formats, and has the planner admit them.
 
-use std::{fmt::Write, path::PathBuf};
+use std::{fmt::Write, sync::Arc};
 
 use anyhow::{Result, bail};
-use indexmap::IndexMap;
 
 use super::{
     Scope,
+    planner::{Admission, Planner},
     probe::{Probe, Unusable},
 };
 use crate::{
-    formats::{Company, Format},
-    input::{self, Encoding, Found, map_all, rotation_stem},
-    model::{Map, Needs, SourceReport},
+    input::{self, Encoding, Found, map_all},
+    model::{Needs, SourceReport},
 };
 
 const UNRECOGNISED: &str = "no known format";
 
 pub struct Plan {
-    /// Each holds the sources of one reader, in the order that it reads them.
-    pub lanes: Vec<Vec<Probe>>,
-    /// One for every file found, by its index.
+    pub files: Vec<Found>,
+    /// One for every file, by its index.
     pub reports: Vec<SourceReport>,
+    /// The files of each log, in the order in which to read them.
+    pub logs: Vec<Vec<Arc<Probe>>>,
+    pub planner: Planner,
+    pub needs: Needs,
     /// A path that the user named could not be read.
     pub incomplete: bool,
     pub skipped_old: bool,
 }
 
 impl Plan {
+    /// Fails if there is nothing to read.
     pub fn new(scope: &Scope, needs: Needs) -> Result<Self> {
-        let files = input::find(&scope.roots(), scope.confined);
+        let plan = Self::of(input::find(&scope.roots(), scope.confined), scope, needs);
+        let has_logs = plan.reports.iter().any(|report| report.format.is_some());
+        if !has_logs && !needs.every_line || plan.files.is_empty() && scope.places.is_empty() {
+            bail!(nothing_found(scope, &plan.files, &plan.reports));
+        }
+        Ok(plan)
+    }
+
+    pub fn of(files: Vec<Found>, scope: &Scope, needs: Needs) -> Self {
+        // A pipe cannot be read again, which a question that finds nothing recent may want to do.
+        let has_pipe = files.iter().any(|found| found.size.is_none() && found.named);
+        let horizon = scope
+            .filter
+            .since
+            .filter(|_| !needs.every_line && !has_pipe)
+            .map(|since| since - scope.lookback);
         let probed = map_all(files.iter().enumerate().collect(), |(index, found)| {
             match (&found.error, &found.passed_over) {
                 (Some(error), _) => Some(Err(Unusable::Unreadable(error.clone()))),
                 (None, Some(_)) => None,
-                (None, None) => Some(Probe::new(found, index, scope, needs)),
+                (None, None) => Some(Probe::new(found, index, scope).map(|probe| {
+                    (horizon.is_some_and(|horizon| probe.ends_before(horizon, scope)), probe)
+                })),
             }
         });
-        let mut plan =
-            Self { lanes: Vec::new(), reports: Vec::new(), incomplete: false, skipped_old: false };
+        let (reports, logs, incomplete, skipped_old) = Default::default();
+        let mut plan = Self {
+            files,
+            reports,
+            logs,
+            planner: Planner::new(needs),
+            needs,
+            incomplete,
+            skipped_old,
+        };
         let mut probes = Vec::new();
-        for (found, probed) in files.iter().zip(probed) {
+        for (found, probed) in plan.files.iter().zip(probed) {
             let mut report = SourceReport { path: found.label.clone(), ..SourceReport::default() };
             match probed {
                 None => report.passed_over.clone_from(&found.passed_over),
-                Some(Ok(probe)) => {
-                    report.format = Some(probe.source.format.name);
-                    probes.push(probe);
+                Some(Ok((is_old, probe))) => {
+                    report.format = Some(probe.detected.format.name);
+                    report.passed_over = is_old.then(|| "older than the period".into());
+                    plan.skipped_old |= is_old;
+                    probes.extend((!is_old).then(|| Arc::new(probe)));
                 }
                 Some(Err(Unusable::Empty)) => report.passed_over = Some("empty".into()),
                 Some(Err(Unusable::Unrecognised)) => {
                     report.passed_over = Some(UNRECOGNISED.into());
-                    report.reading.problem = found.named.then(|| "it is in no known format".into());
+                    report.stats.problem = found.named.then(|| "it is in no known format".into());
                 }
                 Some(Err(Unusable::Unreadable(error))) => {
                     plan.incomplete |= found.named;
-                    (report.passed_over, report.reading.problem) =
+                    (report.passed_over, report.stats.problem) =
                         (Some("unreadable".into()), Some(error));
                 }
             }
             plan.reports.push(report);
         }
-        if probes.is_empty() && !needs.every_line || files.is_empty() && scope.places.is_empty() {
-            bail!(nothing_found(scope, &files, &plan.reports));
-        }
-
-        plan.pass_over(&mut probes, copies);
-        plan.pass_over(&mut probes, twins);
-        if !needs.diagnostics && !needs.every_line {
-            plan.pass_over(&mut probes, |probes| {
-                probes
-                    .iter()
-                    .map(|probe| {
-                        (!probe.source.format.holds_calls).then(|| "holds no calls".into())
-                    })
-                    .collect()
-            });
-        }
-        // A pipe cannot be read again, which a question that finds nothing recent may want to do.
-        let may_skip = !needs.every_line && probes.iter().all(|probe| probe.found.size.is_some());
-        if let Some(since) = scope.filter.since.filter(|_| may_skip) {
-            let aged = map_all(probes, |probe| (probe.ends_before(since - scope.lookback), probe));
-            let (old, before): (Vec<bool>, _) = aged.into_iter().unzip();
-            probes = before;
-            plan.skipped_old = old.contains(&true);
-            plan.pass_over(&mut probes, |_| {
-                old.iter().map(|old| old.then(|| "older than the period".into())).collect()
-            });
-        }
-        plan.lanes = lanes(probes);
-        Ok(plan)
+        probes.sort_by_cached_key(|probe| Planner::order(probe));
+        probes.into_iter().for_each(|probe| plan.admit(probe));
+        plan
     }
 
-    /// Drops the probes for which `reasons` gives one.
-    fn pass_over(
-        &mut self,
-        probes: &mut Vec<Probe>,
-        reasons: impl FnOnce(&[Probe]) -> Vec<Option<String>>,
-    ) {
-        let mut reasons = reasons(probes).into_iter();
-        probes.retain(|probe| {
-            let report = &mut self.reports[probe.source.origin.index];
-            report.passed_over = reasons.next().flatten();
-            report.passed_over.is_none()
-        });
+    fn admit(&mut self, probe: Arc<Probe>) {
+        match self.planner.admit(&probe) {
+            Admission::Skip(reason) => self.reports[probe.index].passed_over = Some(reason),
+            Admission::Read(log) if log == self.logs.len() => self.logs.push(vec![probe]),
+            Admission::Read(log) => self.logs[log].push(probe),
+            Admission::Replace { source, log } => {
+                self.reports[source].passed_over = Some(format!("a copy of {}", probe.found.label));
+                self.logs[log]
+                    .iter_mut()
+                    .filter(|it| it.index == source)
+                    .for_each(|it| *it = probe.clone());
+            }
+        }
     }
 
     /// `None` if some of it is compressed or comes through a pipe.
     pub fn total_bytes(&self) -> Option<u64> {
-        self.lanes
+        self.logs
             .iter()
             .flatten()
             .map(|probe| probe.found.size.filter(|_| probe.encoding == Encoding::Plain))
@@ -124,108 +129,13 @@ impl Plan {
     }
 }
 
-/// A log beside its compressed copy. Of the two, the one that has grown since is read.
-fn copies(probes: &[Probe]) -> Vec<Option<String>> {
-    let mut reasons = vec![None; probes.len()];
-    if probes.iter().all(|probe| probe.encoding != Encoding::Compressed) {
-        return reasons;
-    }
-    let mut kept: Map<(String, u64), usize> = Map::default();
-    for (at, probe) in probes.iter().enumerate().filter(|(_, probe)| probe.found.size.is_some()) {
-        let first = kept
-            .entry((rotation_stem(&probe.found.file_name()).into(), probe.opening))
-            .or_insert(at);
-        let other = &probes[*first];
-        let packed_differently = probe.encoding.max(other.encoding) == Encoding::Compressed
-            && (probe.encoding != other.encoding
-                || probe.found.path.extension() != other.found.path.extension());
-        if packed_differently && probe.is_start_of(other) {
-            reasons[at] = Some(format!("a copy of {}", other.found.label));
-        } else if packed_differently && other.is_start_of(probe) {
-            reasons[std::mem::replace(first, at)] =
-                Some(format!("a copy of {}", probe.found.label));
-        }
-    }
-    reasons
-}
-
-/// A log whose every record is also in another.
-fn twins(probes: &[Probe]) -> Vec<Option<String>> {
-    if probes.iter().all(|probe| probe.source.format.part_of.is_none()) {
-        return Vec::new();
-    }
-    let marks = |probe: &'_ Probe, format: &'static str| {
-        probe.detected.twin_marks.clone().into_iter().map(move |mark| (format, mark))
-    };
-    let wholes: Map<_, _> = probes
-        .iter()
-        .flat_map(|probe| marks(probe, probe.source.format.name).map(move |key| (key, probe)))
-        .collect();
-    let reason = |probe: &Probe| {
-        let whole = marks(probe, probe.source.format.part_of?).find_map(|key| wholes.get(&key))?;
-        Some(format!("all of it is in {}", whole.found.file_name()))
-    };
-    probes.iter().map(reason).collect()
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum LaneKey {
-    Source(usize),
-    Log(&'static str, PathBuf),
-    Group(&'static str),
-}
-
-/// Which sources one is read with, given which formats are `present`.
-fn lane_key(probe: &Probe, present: &[&Format]) -> LaneKey {
-    let is_led = |group| present.iter().any(|other| other.company == Company::Always(group));
-    match probe.source.format.company {
-        Company::Rotations => LaneKey::Log(
-            probe.source.format.name,
-            probe.found.path.with_file_name(rotation_stem(&probe.found.file_name())),
-        ),
-        Company::Always(group) => LaneKey::Group(group),
-        Company::Joins(group) if is_led(group) => LaneKey::Group(group),
-        Company::Alone | Company::Joins(_) => LaneKey::Source(probe.source.origin.index),
-    }
-}
-
-pub fn distinct_formats<'a>(formats: impl Iterator<Item = &'a Probe>) -> Vec<&'static Format> {
-    let mut distinct: Vec<&'static Format> = Vec::new();
-    for format in formats.map(|probe| probe.source.format) {
-        if !distinct.iter().any(|known| known.is(format)) {
-            distinct.push(format);
-        }
-    }
-    distinct
-}
-
-fn lanes(mut probes: Vec<Probe>) -> Vec<Vec<Probe>> {
-    probes.sort_by_cached_key(|probe| {
-        (probe.source.format.rank(), probe.detected.first_stamp, probe.found.modified)
-    });
-    let present = distinct_formats(probes.iter());
-    let mut lanes: IndexMap<_, Vec<Probe>> = IndexMap::new();
-    for probe in probes {
-        let lane = lanes.entry(lane_key(&probe, &present)).or_insert_with(|| Vec::with_capacity(1));
-        if let Some(before) = lane.last_mut() {
-            // `server.log.1` was rotated, but `server-1` is more likely another server.
-            let name = before.found.file_name();
-            before.source.is_rotated = before.source.format.company == Company::Rotations
-                && rotation_stem(&name).contains('.')
-                && rotation_stem(&name) != name;
-        }
-        lane.push(probe);
-    }
-    lanes.into_values().collect()
-}
-
 fn nothing_found(scope: &Scope, files: &[Found], reports: &[SourceReport]) -> String {
     let unreadable: Vec<_> = reports
         .iter()
         .filter(|report| report.passed_over.as_deref() == Some("unreadable"))
         .collect();
     if let Some(first) = unreadable.first() {
-        let problem = first.reading.problem.as_deref().unwrap_or_default();
+        let problem = first.stats.problem.as_deref().unwrap_or_default();
         return format!(
             "cannot read {}: {problem}\nCheck the path and its permissions.",
             first.path

@@ -1,15 +1,17 @@
 //! Looks at the two ends of a file, to learn what it is and whether it can matter.
 
 use std::{
-    fs::File,
     io::{self, Read, Seek, SeekFrom},
     time::SystemTime,
 };
 
-use super::Scope;
+use bumpalo::Bump;
+use parking_lot::Mutex;
+
+use super::{Scope, turns::InOrder};
 use crate::{
     formats::{Detected, Source, detect},
-    input::{Chunk, Chunks, Encoding, Found, LINE_LIMIT, Opened},
+    input::{Chunk, Chunks, Encoding, Found, LINE_LIMIT, Opened, SHRANK},
     model::{Needs, Origin, Time, fingerprint},
 };
 
@@ -21,14 +23,15 @@ const WORTH_MAPPING: u64 = 256 << 10;
 /// A file with a known format.
 pub struct Probe {
     pub found: Found,
-    pub source: Source,
+    /// Its place among all files.
+    pub index: usize,
     pub detected: Detected,
     pub encoding: Encoding,
-    /// Of its first bytes once decoded, to find copies.
-    pub opening: u64,
+    /// The fingerprint of its first bytes once decoded, and their number.
+    pub opening: (u64, usize),
     padding: u64,
     /// A pipe cannot be opened twice.
-    pipe: Option<Opened>,
+    pipe: Mutex<Option<Opened>>,
 }
 
 pub enum Unusable {
@@ -37,27 +40,8 @@ pub enum Unusable {
     Unrecognised,
 }
 
-pub fn source(
-    found: &Found,
-    index: usize,
-    detected: &Detected,
-    scope: &Scope,
-    needs: Needs,
-) -> Source {
-    Source {
-        origin: Origin { index, path: found.label.clone(), client: detected.format.client },
-        path: found.path.clone(),
-        format: detected.format,
-        layout: detected.layout,
-        banner: detected.banner,
-        zone: scope.log_zone.unwrap_or_default(),
-        needs,
-        is_rotated: false,
-    }
-}
-
 /// The format of text that starts with `head`, which is all of it if `whole`.
-pub fn recognise(found: &Found, head: &[u8], whole: bool, scope: &Scope) -> Option<Detected> {
+fn recognise(found: &Found, head: &[u8], whole: bool, scope: &Scope) -> Option<Detected> {
     let lines = if whole { head } else { &head[..memchr::memrchr(b'\n', head)?] };
     let modified =
         found.modified.filter(|_| found.size.is_some()).unwrap_or_else(|| SystemTime::now().into());
@@ -65,7 +49,7 @@ pub fn recognise(found: &Found, head: &[u8], whole: bool, scope: &Scope) -> Opti
 }
 
 impl Probe {
-    pub fn new(found: &Found, index: usize, scope: &Scope, needs: Needs) -> Result<Self, Unusable> {
+    pub fn new(found: &Found, index: usize, scope: &Scope) -> Result<Self, Unusable> {
         let mut opened =
             Opened::new(found).map_err(|error| Unusable::Unreadable(error.to_string()))?;
         let (mut detected, mut overlong) = (None, false);
@@ -95,7 +79,7 @@ impl Probe {
             ));
         }
         let head = opened.head(256).0;
-        let (opening, is_empty) = (fingerprint(head), head.trim_ascii().is_empty());
+        let (opening, is_empty) = ((fingerprint(head), head.len()), head.trim_ascii().is_empty());
         let Some(detected) = detected.filter(|_| !is_empty) else {
             return Err(match opened.error() {
                 Some(error) => Unusable::Unreadable(error.to_string()),
@@ -106,30 +90,58 @@ impl Probe {
         };
         Ok(Self {
             found: found.clone(),
-            source: source(found, index, &detected, scope, needs),
+            index,
             detected,
             encoding: opened.encoding,
             opening,
             padding: opened.padding,
-            pipe: found.size.is_none().then_some(opened),
+            pipe: Mutex::new(found.size.is_none().then_some(opened)),
         })
     }
 
-    pub fn chunks(&mut self, size: usize) -> io::Result<Chunks> {
-        let layout = self.source.layout;
-        match (self.pipe.take(), self.found.size) {
+    /// For a pipe that is being followed, of which `head` has come so far.
+    pub fn of_head(found: &Found, index: usize, head: &[u8], scope: &Scope) -> Option<Self> {
+        let detected = recognise(found, head, true, scope)?;
+        let (encoding, opening, padding, pipe) = Default::default();
+        Some(Self { found: found.clone(), index, detected, encoding, opening, padding, pipe })
+    }
+
+    pub fn source(&self, scope: &Scope, needs: Needs) -> Source {
+        let Detected { format, layout, banner, .. } = self.detected;
+        let origin =
+            Origin { index: self.index, path: self.found.label.clone(), client: format.client };
+        Source {
+            origin,
+            path: self.found.path.clone(),
+            format,
+            layout,
+            banner,
+            zone: scope.log_zone.unwrap_or_default(),
+            needs,
+        }
+    }
+
+    pub fn chunks(&self, size: usize) -> io::Result<Chunks> {
+        let layout = self.detected.layout;
+        match (self.pipe.lock().take(), self.found.size) {
             (Some(pipe), _) => Ok(Chunks::streamed(pipe, layout, size)),
-            (None, Some(length @ WORTH_MAPPING..)) if self.encoding == Encoding::Plain => Ok(
-                Chunks::mapped(File::open(&self.found.path)?, self.padding..length, layout, size),
-            ),
-            (None, _) => Ok(Chunks::streamed(Opened::new(&self.found)?, layout, size)),
+            (None, Some(length @ WORTH_MAPPING..)) if self.encoding == Encoding::Plain => {
+                Ok(Chunks::mapped(self.found.open()?, self.padding..length, layout, size))
+            }
+            (None, _) => {
+                let mut opened = Opened::new(&self.found)?;
+                let was_emptied = fingerprint(opened.head(self.opening.1).0) != self.opening.0;
+                Ok(Chunks::streamed(opened, layout, size)
+                    .with_problem(was_emptied.then_some(SHRANK)))
+            }
         }
     }
 
     /// Whether both its modification time and its last records lie before `horizon`. Either alone
     /// can mislead: a copy has a new time, and a wrong clock stamps old ones.
-    pub fn ends_before(&self, horizon: Time) -> bool {
-        let may_be_old = self.source.format.ages && self.encoding == Encoding::Plain;
+    pub fn ends_before(&self, horizon: Time, scope: &Scope) -> bool {
+        let may_be_old =
+            self.detected.format.skippable_when_old && self.encoding == Encoding::Plain;
         let Some(size) = self
             .found
             .size
@@ -141,22 +153,54 @@ impl Probe {
             .into_iter()
             .take_while(|&length| length / 16 <= size.max(1 << 10));
         lengths
-            .map_while(|length| self.last_time(size, length).ok())
+            .map_while(|length| self.last_time(length, scope).ok())
             .flatten()
             .next()
             .is_some_and(|last| last < horizon)
     }
 
-    /// The latest time among the records in the last `length` bytes.
-    fn last_time(&self, size: u64, length: u64) -> io::Result<Option<Time>> {
-        let (mut file, mut tail) =
-            (File::open(&self.found.path)?, Vec::with_capacity(length.min(size) as usize));
+    fn tail(&self, length: u64) -> io::Result<Vec<u8>> {
+        let (mut file, size) = (self.found.open()?, self.found.size.unwrap_or(0));
+        let mut tail = Vec::with_capacity(length.min(size) as usize);
         file.seek(SeekFrom::Start(size.saturating_sub(length)))?;
-        file.take(length).read_to_end(&mut tail)?;
-        let needs = Needs { diagnostics: true, ..Needs::default() };
-        let source = Source { needs, ..self.source.clone() };
-        let lane = (source.format.open)(&[source.format]);
-        Ok(lane.read(0, &source, &Chunk::owned(tail, true), &mut Vec::clear).period.last)
+        file.take(length).read_to_end(&mut tail).map(|_| tail)
+    }
+
+    /// The latest time among the records in the last `length` bytes.
+    fn last_time(&self, length: u64, scope: &Scope) -> io::Result<Option<Time>> {
+        let source = self.source(scope, Needs { diagnostics: true, ..Needs::default() });
+        let chunk = Chunk::owned(self.tail(length)?, true);
+        Ok((source.format.open)().read(&source, &chunk, &InOrder, &mut Vec::clear).period.last)
+    }
+
+    /// The fingerprints of the JSON records in `text`.
+    fn records(&self, text: &[u8]) -> Vec<u64> {
+        let mut records = Vec::new();
+        self.detected.layout.for_each(text, &Bump::new(), |line| {
+            records.extend(matches!(line.text, [b'{', .., b'}']).then(|| fingerprint(line.text)))
+        });
+        records
+    }
+
+    /// Whether `whole` has both its first record and its last, and so all that lie between.
+    pub fn lies_within(&self, whole: &Self) -> bool {
+        let lengths = || [8 << 10, 128 << 10, 4 << 20].into_iter();
+        let head = |probe: &Self, length| {
+            Some(probe.records(Opened::new(&probe.found).ok()?.head(length).0))
+        };
+        let tail = |probe: &Self, length| Some(probe.records(&probe.tail(length as u64).ok()?));
+        let holds = |end: &dyn Fn(&Self, usize) -> Option<Vec<u64>>,
+                     pick: fn(&[u64]) -> Option<&u64>| {
+            let own = lengths().find_map(|length| pick(&end(self, length)?).copied());
+            own.is_some_and(|own| {
+                lengths().any(|length| end(whole, length).is_some_and(|all| all.contains(&own)))
+            })
+        };
+        // The end of an archive is out of reach, but a log is compressed only once it is complete.
+        let is_packed = self.encoding.max(whole.encoding) != Encoding::Plain;
+        self.found.size.and(whole.found.size).is_some()
+            && holds(&head, <[_]>::first)
+            && (is_packed || holds(&tail, <[_]>::last))
     }
 
     /// Whether all of its text is the start, or the whole, of `other`'s.

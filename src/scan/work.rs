@@ -1,4 +1,4 @@
-//! Shares the lanes of a plan between threads.
+//! Shares the logs of a plan between threads, and reconciles what they held back.
 
 use std::sync::{
     Arc,
@@ -11,39 +11,54 @@ use rayon::prelude::*;
 
 use super::{
     Scanned, Scope,
-    intake::Intake,
-    plan::{Plan, distinct_formats},
+    filter_sink::FilterSink,
+    plan::Plan,
     probe::Probe,
-    recorded::Recorded,
+    turns::{Ticket, Turns},
 };
 use crate::{
-    formats::{Lane, Source, native::RECORDER},
+    formats::{Log, Source},
     input::{Chunk, Chunks},
-    model::{Coverage, Record, Selection, SourceReport},
+    model::{Coverage, Map, ReadStats, Record, Selection, SourceReport},
+    reconcile::Reconciler,
 };
 
 const SMALL_CHUNK: usize = 1 << 20;
 
+/// What one thread has.
+// Aligned so that threads share no cache line.
+#[repr(align(128))]
+struct Worker<'a, F> {
+    sink: FilterSink<'a, F>,
+    held: Reconciler,
+    stats: Map<usize, ReadStats>,
+}
+
 struct Job {
-    lane: Box<dyn Lane>,
+    log: Box<dyn Log>,
+    turns: Turns,
     feed: Mutex<Feed>,
 }
 
-/// Hands out the chunks of a lane's sources in order, each with its ticket.
+/// Hands out the chunks of a log's files in order.
 struct Feed {
-    ticket: u64,
+    count: u64,
     current: Option<(Arc<Source>, Chunks)>,
-    rest: std::vec::IntoIter<Probe>,
+    rest: std::vec::IntoIter<(Arc<Source>, Arc<Probe>)>,
+}
+
+struct Piece {
+    number: u64,
+    source: Arc<Source>,
+    chunk: Chunk,
+    ends_log: bool,
 }
 
 impl Feed {
-    fn next(&mut self, size: usize) -> Option<(u64, Arc<Source>, Chunk)> {
+    fn next(&mut self, size: usize) -> Option<Piece> {
         let (source, chunks) = match self.current.take() {
             Some((source, chunks)) => (source, Ok(chunks)),
-            None => self
-                .rest
-                .next()
-                .map(|mut probe| (Arc::new(probe.source.clone()), probe.chunks(size)))?,
+            None => self.rest.next().map(|(source, probe)| (source, probe.chunks(size)))?,
         };
         let chunk = match chunks {
             Ok(mut chunks) => {
@@ -53,68 +68,86 @@ impl Feed {
             }
             Err(error) => Chunk::unreadable(&error),
         };
-        self.ticket += 1;
-        Some((self.ticket - 1, source, chunk))
+        self.count += 1;
+        Some(Piece {
+            number: self.count - 1,
+            source,
+            ends_log: chunk.last && self.rest.len() == 0,
+            chunk,
+        })
     }
 }
 
 impl Job {
-    fn new(probes: Vec<Probe>) -> Option<Self> {
-        let formats = distinct_formats(probes.iter());
-        let feed = Mutex::new(Feed { ticket: 0, current: None, rest: probes.into_iter() });
-        Some(Self { lane: (formats.first()?.open)(&formats), feed })
+    fn new(probes: &[Arc<Probe>], plan: &Plan, scope: &Scope) -> Option<Self> {
+        // A call can begin in one file and end in the next, so a log is held as a whole.
+        let overlaps = probes.iter().any(|probe| plan.planner.sources.overlaps(probe.index));
+        let source = |probe: &Arc<Probe>| {
+            let needs = if overlaps { super::for_matching(plan.needs, probe) } else { plan.needs };
+            (Arc::new(probe.source(scope, needs)), probe.clone())
+        };
+        let rest = probes.iter().map(source).collect::<Vec<_>>().into_iter();
+        let feed = Mutex::new(Feed { count: 0, current: None, rest });
+        Some(Self { log: (probes.first()?.detected.format.open)(), turns: Turns::default(), feed })
     }
 
     fn drain(
         &self,
         scope: &Scope,
         chunk_size: usize,
-        recorded: &Recorded,
-        intake: &mut Intake<impl FnMut(&Record, Selection)>,
+        worker: &mut Worker<impl FnMut(&Record, Selection)>,
     ) {
         // Short lines get smaller chunks, so that the events of one that waits its turn stay in cache.
         const LINES: u64 = 16_384;
         let mut size = chunk_size;
         while !scope.progress.is_cancelled() {
-            let Some((ticket, source, chunk)) = self.feed.lock().next(size.min(chunk_size)) else {
+            let Some(Piece { number, source, chunk, ends_log }) =
+                self.feed.lock().next(size.min(chunk_size))
+            else {
                 return;
             };
-            let reading = self
-                .lane
-                .read(ticket, &source, &chunk, &mut |records| intake.take(records, recorded));
-            size = (reading.bytes * LINES / reading.counts.lines.max(1)).max(SMALL_CHUNK as u64)
-                as usize;
-            scope.progress.read_bytes.fetch_add(reading.bytes, Relaxed);
-            intake.readings.entry(source.origin.index).or_default().merge(reading);
+            let sink = &mut |records: &mut Vec<Record>| {
+                if source.needs.clues {
+                    records.drain(..).for_each(|record| worker.held.hold(record, false));
+                } else {
+                    records.iter().for_each(|record| worker.sink.add(record));
+                    records.clear();
+                }
+            };
+            let mut stats = self.log.read(&source, &chunk, &Ticket(&self.turns, number), sink);
+            if ends_log {
+                stats.merge(self.log.close(&source, sink));
+            }
+            size =
+                (stats.bytes * LINES / stats.counts.lines.max(1)).max(SMALL_CHUNK as u64) as usize;
+            scope.progress.read_bytes.fetch_add(stats.bytes, Relaxed);
+            worker.stats.entry(source.origin.index).or_default().merge(stats);
         }
     }
 }
 
-/// Each thread takes lanes of its own while there are any, and then helps with the others'.
-fn run_lanes<F: FnMut(&Record, Selection) + Send>(
-    lanes: Vec<Vec<Probe>>,
+/// Each thread takes logs of its own while there are any, and then helps with the others'.
+fn read_logs<F: FnMut(&Record, Selection) + Send>(
+    plan: &Plan,
     scope: &Scope,
-    recorded: &Recorded,
-    intakes: &mut [Intake<F>],
+    workers: &mut [Worker<F>],
 ) {
     // Each thread holds a chunk, and a file must have enough of them to go round.
     let largest =
-        lanes.iter().flatten().filter_map(|probe| probe.found.size).max().unwrap_or(0) as usize;
+        plan.logs.iter().flatten().filter_map(|probe| probe.found.size).max().unwrap_or(0) as usize;
     let share =
-        (largest / (4 * intakes.len())).clamp(SMALL_CHUNK, (32 << 20) / intakes.len().min(32));
+        (largest / (4 * workers.len())).clamp(SMALL_CHUNK, (32 << 20) / workers.len().min(32));
     let chunk_size = scope.chunk_size.min(share);
-    let jobs: Vec<_> = lanes.into_iter().filter_map(Job::new).collect();
+    let jobs: Vec<_> =
+        plan.logs.iter().filter_map(|probes| Job::new(probes, plan, scope)).collect();
     let next = AtomicUsize::new(0);
-    let work = |intake: &mut Intake<F>| {
+    let work = |worker: &mut Worker<F>| {
         let own = std::iter::from_fn(|| jobs.get(next.fetch_add(1, Relaxed)));
-        own.chain(&jobs).for_each(|job| job.drain(scope, chunk_size, recorded, intake));
+        own.chain(&jobs).for_each(|job| job.drain(scope, chunk_size, worker));
     };
-    match intakes {
+    match workers {
         [only] => work(only),
-        _ => intakes.par_iter_mut().with_max_len(1).for_each(work),
-    }
-    for job in &jobs {
-        job.lane.finish(&mut |records| intakes[0].take(records, recorded));
+        _ => workers.par_iter_mut().with_max_len(1).for_each(work),
     }
 }
 
@@ -125,30 +158,27 @@ pub fn run(
     adders: Vec<impl FnMut(&Record, Selection) + Send>,
 ) -> Result<Scanned> {
     scope.progress.total_bytes.store(plan.total_bytes().unwrap_or(0), Relaxed);
-    let mut intakes: Vec<_> =
-        adders.into_iter().map(|add| Intake::new(&scope.filter, add)).collect();
-    let (recordings, others): (Vec<_>, Vec<_>) = std::mem::take(&mut plan.lanes)
-        .into_iter()
-        .partition(|lane| lane[0].source.format.is(&RECORDER));
-
-    let mut recorded = Recorded::default();
-    if !recordings.is_empty() {
-        let has_clients = others.iter().any(|lane| lane[0].source.format.client.is_some());
-        intakes.iter_mut().for_each(|intake| intake.recorded = has_clients.then(Recorded::default));
-        run_lanes(recordings, scope, &recorded, &mut intakes);
-        intakes
-            .iter_mut()
-            .filter_map(|intake| intake.recorded.take())
-            .for_each(|part| recorded.merge(part));
-    }
-    run_lanes(others, scope, &recorded, &mut intakes);
+    let worker = |add| Worker {
+        sink: FilterSink::new(&scope.filter, add),
+        held: Reconciler::default(),
+        stats: Map::default(),
+    };
+    let mut workers: Vec<_> = adders.into_iter().map(worker).collect();
+    read_logs(&plan, scope, &mut workers);
     ensure!(!scope.progress.is_cancelled(), "cancelled");
 
-    for (index, reading) in intakes.iter_mut().flat_map(|intake| intake.readings.drain()) {
-        plan.reports[index].reading.merge(reading);
+    let (mut held, mut sinks) = (Reconciler::default(), Vec::new());
+    for worker in workers {
+        for (index, stats) in worker.stats {
+            plan.planner.sources.note(index, &stats);
+            plan.reports[index].stats.merge(stats);
+        }
+        held.merge(worker.held);
+        sinks.push(worker.sink);
     }
+    held.settle(&plan.planner.sources, 0, &mut |record, _| sinks[0].add(&record));
     Ok(Scanned {
-        notes: Intake::notes(&intakes, &plan.reports),
+        notes: FilterSink::notes(&sinks, &plan.reports),
         coverage: coverage(&plan.reports, plan.incomplete),
         sources: plan.reports,
         skipped_old: plan.skipped_old,
@@ -157,14 +187,14 @@ pub fn run(
 
 fn coverage(reports: &[SourceReport], incomplete: bool) -> Coverage {
     let mut coverage = Coverage { incomplete, ..Coverage::default() };
-    for SourceReport { path, reading, passed_over, .. } in reports {
+    for SourceReport { path, stats, passed_over, .. } in reports {
         coverage.merge(Coverage {
             files: passed_over.is_none().into(),
             passed_over: passed_over.is_some().into(),
-            total: reading.counts,
-            bytes: reading.bytes,
-            period: reading.period,
-            problems: reading.problem.iter().map(|problem| format!("{path}: {problem}")).collect(),
+            total: stats.counts,
+            bytes: stats.bytes,
+            period: stats.period,
+            problems: stats.problem.iter().map(|problem| format!("{path}: {problem}")).collect(),
             incomplete: false,
         });
     }

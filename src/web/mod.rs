@@ -13,7 +13,7 @@ use anyhow::{Result, anyhow};
 use parking_lot::Mutex;
 use tiny_http::{Header, Method, Request, Response};
 
-use crate::{output::digest, service::Service};
+use crate::{output::digest, query::Settings};
 use routes::Reply;
 
 pub struct Server {
@@ -22,7 +22,7 @@ pub struct Server {
 }
 
 struct Site {
-    service: Service,
+    settings: Settings,
     token: String,
     /// A scan uses every core, so they take turns. It is never held while a client is waited for.
     scanning: Mutex<()>,
@@ -30,7 +30,7 @@ struct Site {
 
 impl Server {
     /// Port 0 is any free one. Without a token, a random one is made.
-    pub fn bind(service: Service, port: u16, token: Option<String>) -> Result<Self> {
+    pub fn bind(settings: Settings, port: u16, token: Option<String>) -> Result<Self> {
         let listener = tiny_http::Server::http(SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
         let listener = listener.map_err(|error| {
             anyhow!("cannot listen on port {port}: {error}. --port names another.")
@@ -40,7 +40,7 @@ impl Server {
         Ok(Self {
             listener,
             site: Site {
-                service,
+                settings,
                 token: token.unwrap_or(hex::encode(random)),
                 scanning: Mutex::new(()),
             }
@@ -98,7 +98,7 @@ impl Site {
             Reply::refusal(405, "This server is read-only.")
         } else {
             let _turn = self.scanning.lock();
-            routes::route(&self.service, path, query, &self.token)
+            routes::route(&self.settings, path, query, &self.token)
         }
     }
 

@@ -1,19 +1,15 @@
 //! What each address gives. None of them names a file.
 
-use std::time::SystemTime;
-
 use anyhow::Result;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{
     analysis::{activity::by_day_and_resource, calls::Which},
-    ask,
-    model::Time,
     output::{
         html::{self, Live},
         prometheus, write_json,
     },
-    service::{BadQuery, Query, Question, Service},
+    query::{Command, Params, Request, Settings, Usage, parse_limit},
 };
 
 const HTML: &str = "text/html; charset=utf-8";
@@ -36,32 +32,38 @@ impl Reply {
     }
 }
 
-/// A form sends its empty fields too, and everything as text.
-fn parse(pairs: Vec<(String, String)>) -> Result<Query, BadQuery> {
-    let typed = |(key, text): (String, String)| {
+/// A form sends everything as text.
+fn parse(pairs: &[(String, String)]) -> Result<Params, Usage> {
+    let typed = |(key, text): &(String, String)| {
         let value = match key.as_str() {
-            "limit" => text.parse::<u64>().map_or(text.into(), Value::from),
+            "limit" => parse_limit(text).map_or(text.as_str().into(), Value::from),
             "values" | "group" | "slowest" => matches!(text.as_str(), "1" | "true" | "on").into(),
-            _ => text.into(),
+            _ => text.as_str().into(),
         };
-        (key, value)
+        (key.clone(), value)
     };
-    serde_json::from_value(
-        pairs.into_iter().filter(|(_, text)| !text.is_empty()).map(typed).collect(),
-    )
-    .map_err(|error| BadQuery(error.to_string()))
+    serde_json::from_value(pairs.iter().map(typed).collect())
+        .map_err(|error| Usage(error.to_string()))
 }
 
-pub fn route(service: &Service, path: &str, pairs: Vec<(String, String)>, token: &str) -> Reply {
-    let query = match parse(pairs) {
-        Ok(query) => query,
-        Err(error) => return Reply::refusal(400, &service.explain(&error.into())),
+pub fn route(
+    settings: &Settings,
+    path: &str,
+    mut pairs: Vec<(String, String)>,
+    token: &str,
+) -> Reply {
+    pairs.retain(|(_, text)| !text.is_empty());
+    let params = match parse(&pairs) {
+        Ok(params) => params,
+        Err(error) => return Reply::refusal(400, &settings.explain(&error.into())),
     };
-    let live =
-        Live { token, query: &json!(query), shows_values: service.scope.values || query.values };
-    answer(service, path, &query, live).unwrap_or_else(|error| {
-        let (status, why) =
-            (if error.is::<BadQuery>() { 400 } else { 500 }, service.explain(&error));
+    let live = Live {
+        token,
+        query: &pairs.into_iter().collect(),
+        shows_values: settings.scope.values || params.values,
+    };
+    answer(settings, path, params, live).unwrap_or_else(|error| {
+        let (status, why) = (if error.is::<Usage>() { 400 } else { 500 }, settings.explain(&error));
         match html::refusal(&why, live).ok().filter(|_| matches!(path, "/" | "/activity")) {
             Some(page) => Reply { status, ..Reply::ok(HTML, page) },
             None => Reply::refusal(status, &why),
@@ -69,36 +71,37 @@ pub fn route(service: &Service, path: &str, pairs: Vec<(String, String)>, token:
     })
 }
 
-fn answer(service: &Service, path: &str, query: &Query, live: Live) -> Result<Reply> {
-    let Service { redactor, look, thresholds, .. } = service;
-    let now = Time::from(SystemTime::now());
-    let scope = service.scope(query, now)?;
-    let json = |question, query: &Query| {
+fn answer(settings: &Settings, path: &str, mut params: Params, live: Live) -> Result<Reply> {
+    let Settings { redactor, options, .. } = settings;
+    params.diff = live.shows_values;
+    params.limit = params.limit.or(match path {
+        "/operations" => Some(OPERATIONS),
+        "/activity" => Some(ACTIVITY),
+        _ => None,
+    });
+    let request = Request::new(settings, params)?;
+    let json = |command| {
         let mut body = Vec::new();
-        write_json(&service.answer(question, query, scope.progress.clone())?, &mut body)?;
+        write_json(&request.answer(command)?.reply.to_json()?, &mut body)?;
         Ok(Reply::ok("application/json", body))
     };
     match (path, path.strip_prefix("/api/").and_then(|name| name.parse().ok())) {
-        (_, Some(question)) => json(question, query),
-        ("/operations", _) => json(
-            Question::Activity,
-            &Query { limit: query.limit.or(Some(OPERATIONS)), ..query.clone() },
-        ),
+        (_, Some(command)) => json(command),
+        ("/operations", _) => json(Command::Activity),
         ("/metrics", _) => Ok(Reply::ok(
             prometheus::CONTENT_TYPE,
-            prometheus::render(&redactor.apply(ask::metrics(&scope)?), now),
+            prometheus::render(&redactor.apply(request.metrics()?), request.now),
         )),
-        ("/", _) => {
-            let page = redactor.apply(ask::page(&scope, thresholds, look.zone, now)?);
-            Ok(Reply::ok(HTML, html::report(&page, redactor.profile, look, Some(live))?))
-        }
+        ("/", _) => Ok(Reply::ok(
+            HTML,
+            html::report(&redactor.apply(request.page()?), redactor.profile, options, Some(live))?,
+        )),
         ("/activity", _) => {
-            let calls =
-                ask::calls(&scope, Which::All, scope.values, query.limit.or(Some(ACTIVITY)))?;
+            let calls = request.calls(Which::All)?;
             let total = calls.result.total;
             let days =
-                redactor.apply(calls.map(|calls| by_day_and_resource(calls.rows, look.zone)));
-            Ok(Reply::ok(HTML, html::activity(&days, total, redactor.profile, look, live)?))
+                redactor.apply(calls.map(|calls| by_day_and_resource(calls.rows, options.zone)));
+            Ok(Reply::ok(HTML, html::activity(&days, total, redactor.profile, options, live)?))
         }
         _ => Ok(Reply::refusal(
             404,

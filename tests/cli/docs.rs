@@ -102,6 +102,37 @@ fn the_examples_in_the_manual_print_what_they_show() {
     assert!(count >= 20, "only {count} examples were found");
 }
 
+/// The modules that a file names by a path from the crate's root, in imports or anywhere else.
+fn modules_used(code: &str) -> Vec<String> {
+    let mut used = Vec::new();
+    for rest in code.split("crate::").skip(1) {
+        let (mut depth, mut word, mut is_first) = (0, String::new(), true);
+        for c in rest.chars() {
+            if c.is_alphanumeric() || c == '_' {
+                word.push(c);
+                continue;
+            }
+            let word = std::mem::take(&mut word);
+            if !word.is_empty() && std::mem::take(&mut is_first) {
+                used.push(word);
+            }
+            depth += i32::from(c == '{') - i32::from(c == '}');
+            is_first |= depth == 1 && c == ',';
+            if depth <= 0 {
+                break;
+            }
+        }
+    }
+    used
+}
+
+#[test]
+fn the_layering_test_sees_every_form_of_import() {
+    let code =
+        "use crate::{cli::Usage, scan::{Scope, POLL}, query}; use crate::web; crate::mcp::serve();";
+    assert_eq!(modules_used(code), ["cli", "scan", "query", "web", "mcp"]);
+}
+
 #[test]
 fn imports_follow_the_flow_of_data() {
     let allowed = [
@@ -109,24 +140,16 @@ fn imports_follow_the_flow_of_data() {
         ("json", ""),
         ("input", "json model"),
         ("formats", "input json model"),
-        ("analysis", "model"),
-        ("scan", "analysis formats input model"),
-        ("output", "analysis json model"),
+        ("reconcile", "formats model"),
+        ("analysis", "formats model reconcile"),
+        ("scan", "analysis formats input model reconcile"),
+        ("output", "analysis model"),
     ];
-    let layers = Regex::new(r"(?m)(?:crate::|^    )(analysis|ask|cli|formats|input|json|mcp|model|output|record|scan|service|web)::").unwrap();
     for (layer, below) in allowed {
         for file in files_under(&root().join("src").join(layer)) {
-            let code = fs::read_to_string(&file).unwrap();
-            let imports = code
-                .split("use crate::")
-                .skip(1)
-                .map(|rest| format!("crate::{}", rest.split(';').next().unwrap()));
-            for used in layers.captures_iter(&imports.collect::<Vec<_>>().join("\n")) {
-                assert!(
-                    &used[1] == layer || below.contains(&used[1]),
-                    "{file:?} uses {}",
-                    &used[1]
-                );
+            for used in modules_used(&fs::read_to_string(&file).unwrap()) {
+                let is_allowed = below.split(' ').chain([layer, "seeded"]).any(|name| name == used);
+                assert!(is_allowed, "{file:?} uses {used}");
             }
         }
     }

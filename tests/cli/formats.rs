@@ -129,7 +129,7 @@ fn desktops_two_files_count_once() {
         "docks find_dock ok 3000.0",
         "docks reserve failed tool-error 60.0",
         "docks reserve failed timeout 60000.0",
-        "docks reserve unanswered",
+        "docks reserve failed disconnect 102.0",
         "docks unknown 300.0",
         "docks failed protocol-error 100.0",
     ];
@@ -146,10 +146,10 @@ fn claude_codes_logs_and_forked_transcripts_count_once() {
     holds(
         "@claude-code",
         &[
-            "fleet-db query ok 1500.0",
-            "fleet-db query failed tool-error 200.0",
-            "fleet-db migrate ok 100.0 2",
-            "fleet-db migrate failed protocol-error 2001.0",
+            "fleet_db query ok 1500.0",
+            "fleet_db query failed tool-error 200.0",
+            "fleet_db migrate ok 100.0 2",
+            "fleet_db migrate failed disconnect 2001.0",
             "wiki search failed tool-error",
             "wiki search ok",
             "wiki page__history cancelled",

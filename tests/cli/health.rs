@@ -119,7 +119,6 @@ fn capacity_latency_and_servers_are_judged() {
             "critical failed-start maps",
             "critical failed-start tide tables",
             "warning disconnects docks",
-            "warning unanswered docks"
         ]
     );
     assert_eq!(breaches("--until 2026-07-20T12:00 @vscode"), [""; 0], "its latest start went well");

@@ -13,6 +13,7 @@ mod marcus;
 mod mcp;
 mod privacy;
 mod properties;
+mod reconcile;
 mod record;
 mod runs;
 mod servers;

@@ -15,32 +15,60 @@ fn call(server: &mut Running, tool: &str, arguments: Value) -> Value {
 }
 
 #[test]
-fn every_tool_answers_without_absolute_paths() {
+fn every_tool_gives_what_its_command_does_without_absolute_paths() {
     let scratch = Scratch::new();
     let mut server = scratch.start("mcp @marcus @agent-inspect");
     let tools = ask(&mut server, "tools/list", json!({}))["tools"].take();
-    assert_eq!(listed(&tools, "annotations.readOnlyHint"), ["true"; 19]);
+    assert!(listed(&tools, "annotations.readOnlyHint").iter().all(|hint| hint == "true"));
     for tool in tools.as_array().unwrap() {
+        let name = tool["name"].as_str().unwrap();
+        // The command, a part of the tool's answer, and the same part of the command's.
+        let of_run = |own, key| ("runs run_bad", own, format!("/rows/0{key}"));
+        let same = |command, part: &'static str| (command, part, part.to_owned());
+        let (command, own, theirs) = match name {
+            "get_tool_summary" => same("summary", "/totals"),
+            "list_failed_calls" => same("failures -n 20", "/rows/0/error"),
+            "correlate_failures" => same("correlate", "/issues"),
+            "get_health" => same("health", "/status"),
+            "list_server_faults" => same("servers", "/rows/0/calls"),
+            "list_activity" => same("activity -n 20", "/rows/0/time"),
+            "compare_periods" => same("compare --at 2026-04-01", "/totals"),
+            "create_share_checked_evidence" => same("", ""),
+            "list_recent_runs" => same("runs", "/total"),
+            "list_recent_failures" => same("runs run_bad", "/rows/0/first_failure"),
+            "get_run_summary" | "get_trace_facts" => of_run("/facts", "/facts"),
+            "get_execution_tree" => of_run("/steps", "/steps"),
+            "get_first_causal_failure" => of_run("/first_failure", "/first_failure"),
+            "get_slowest_path" => of_run("/slowest_path", "/slowest_path"),
+            "get_contract_failures" => of_run("/findings", "/findings"),
+            "get_failed_observations" => of_run("/failed_observations", "/failed_observations"),
+            "get_adapter_diagnostics" => of_run("/schemas", "/facts/schemas"),
+            "compare_runs" => same("compare --runs run_bad run_good", "/rows"),
+            other => panic!("{other} is not tested"),
+        };
+        let value = |name: &str| match name {
+            "at" => "2026-04-01",
+            "rightRunId" => "run_good",
+            _ => "run_bad",
+        };
         let required = tool["inputSchema"]["required"]
             .as_array()
             .unwrap()
             .iter()
             .map(|name| name.as_str().unwrap());
-        let arguments = required
-            .map(|name| (name, if name == "at" { "2026-04-01" } else { "run_bad" }))
-            .collect();
-        let result = call(&mut server, tool["name"].as_str().unwrap(), arguments);
-        assert!(
-            result["structuredContent"].is_object()
-                && !result.to_string().contains(env!("CARGO_MANIFEST_DIR")),
-            "{result}"
+        let result = call(&mut server, name, required.map(|name| (name, value(name))).collect())["structuredContent"].take();
+        assert!(!result.to_string().contains(env!("CARGO_MANIFEST_DIR")), "{result}");
+        if name == "create_share_checked_evidence" {
+            assert!(result["summary"].as_str().unwrap().contains("request_next_task"), "{result}");
+            continue;
+        }
+        let expected = scratch.json(&format!("{command} @marcus @agent-inspect"));
+        assert_eq!(
+            result.pointer(own).expect(name),
+            expected.pointer(&theirs).expect(name),
+            "{name}"
         );
     }
-    let summary = call(&mut server, "get_tool_summary", json!({"server": "marcus"}));
-    assert_eq!(
-        summary["structuredContent"]["rows"],
-        scratch.json("summary --server marcus @marcus")["rows"]
-    );
 }
 
 #[test]

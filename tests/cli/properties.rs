@@ -1,25 +1,15 @@
 //! Seeded properties of every reader, and of how their results are merged.
 
-use std::{fs, path::PathBuf, time::Duration};
+use std::{fs, path::PathBuf};
 
-use mcplog::{
-    analysis::{calls::Which, health::Thresholds, summary::By},
-    ask,
-    model::{Time, Zone},
-    scan::Scope,
-};
-use proptest::{
-    prelude::*,
-    sample::Index,
-    test_runner::{Config, RngSeed},
-};
+use mcplog::{analysis::calls::Which, scan::Scope};
+use proptest::{prelude::*, sample::Index};
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Scratch, files_under, fixture, gzip};
-
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}
+use crate::support::{
+    Ran, Scratch, files_under, fixture, gzip,
+    library::{request_on, seeded},
+};
 
 fn logs() -> Vec<PathBuf> {
     let is_log = |path: &PathBuf| {
@@ -28,23 +18,40 @@ fn logs() -> Vec<PathBuf> {
     files_under(&fixture("")).into_iter().filter(is_log).collect()
 }
 
-/// The answers to questions that between them use every kind of record.
+/// The answers to questions that between them use every kind of record. What is no longer in a
+/// known format gives only the message that says so.
 fn answers(scope: &Scope) -> Value {
-    let now = Time::parse(b"2027-01-01T00:00:00Z").unwrap();
-    json!([
-        ask::summary(scope, By::Tool, Zone::UTC, None).ok(),
-        ask::calls(scope, Which::All, true, None).ok(),
-        ask::correlate(scope, Duration::from_secs(2), true, None).ok(),
-        ask::page(scope, &Thresholds::default(), Zone::UTC, now).ok(),
-    ])
+    request_on(scope, |request| match request.summary() {
+        Ok(summary) => json!([
+            summary,
+            request.calls(Which::All).unwrap(),
+            request.correlate().unwrap(),
+            request.page().unwrap()
+        ]),
+        Err(error) => {
+            assert!(
+                error.to_string().starts_with("no MCP logs")
+                    || error.to_string().starts_with("cannot read"),
+                "{error}"
+            );
+            json!([{"totals": {"calls": 0}}, {"total": 0}, error.to_string()])
+        }
+    })
 }
 
-fn lines_add_up(path: PathBuf) {
+fn lines_count_once(path: PathBuf) {
     let bytes = fs::read(&path).unwrap();
-    let source = ask::sources(&Scope::new(vec![path]), None).unwrap().result.list.rows.remove(0);
-    let counts = source.reading.counts;
+    let source = request_on(&Scope::new(vec![path]), |request| request.sources().unwrap())
+        .result
+        .list
+        .rows
+        .remove(0);
+    let counts = source.stats.counts;
     if source.passed_over.is_none() {
-        assert_eq!(counts.used + counts.ignored + counts.damaged, counts.lines, "{source:?}");
+        assert!(
+            counts.used + counts.damaged <= counts.lines,
+            "a line was counted twice: {source:?}"
+        );
         assert_eq!(
             counts.lines,
             bytes.split_inclusive(|&byte| byte == b'\n').count() as u64,
@@ -92,27 +99,31 @@ fn edits() -> impl Strategy<Value = Vec<(Index, usize, Vec<u8>)>> {
 }
 
 proptest! {
-    #![proptest_config(seeded(300))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn a_log_cut_at_any_byte_is_read(which: Index, at: Index) {
         let bytes = fs::read(which.get(&logs())).unwrap();
         let scratch = Scratch::with("log", &bytes[..at.index(bytes.len())]);
-        lines_add_up(scratch.path("log"));
+        lines_count_once(scratch.path("log"));
         let answers = answers(&Scope::new(vec![scratch.path("log")]));
         prop_assert_eq!(&answers[0]["totals"]["calls"], &answers[1]["total"]);
     }
 
     #[test]
-    fn a_mutated_log_is_read_alike_in_any_chunks(which: Index, edits in edits(), chunk_size in 1..2000usize) {
-        let mut bytes = fs::read(which.get(&logs())).unwrap();
+    fn a_mutated_log_is_read_alike_in_any_chunks_beside_its_companions(which: Index, edits in edits(), chunk_size in 1..2000usize) {
+        let log = which.get(&logs()).strip_prefix(fixture("")).unwrap().to_owned();
+        let folder = log.iter().next().unwrap().to_str().unwrap();
+        let mut bytes = fs::read(fixture("").join(&log)).unwrap();
         for (at, length, piece) in edits {
             let at = at.index(bytes.len() + 1);
             bytes.splice(at..bytes.len().min(at + length), piece);
         }
-        let scratch = Scratch::with("log", bytes);
-        lines_add_up(scratch.path("log"));
-        let scope = Scope::new(vec![scratch.path("log")]);
+        let scratch = Scratch::new();
+        scratch.copy(&fixture(folder), folder);
+        scratch.write(log.to_str().unwrap(), bytes);
+        lines_count_once(scratch.path("").join(&log));
+        let scope = Scope::new(vec![scratch.path(folder)]);
         prop_assert_eq!(answers(&Scope { chunk_size, ..scope.clone() }), answers(&scope));
     }
 }

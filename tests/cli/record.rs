@@ -79,7 +79,7 @@ fn calls_are_logged_with_names_but_no_values_or_secrets() {
             r#"2 tides tide failed tool-error bad token=[REDACTED] ["city"]"#,
             r#"3 tides tide failed tool-error no moon ["city"]"#,
             r#"4 tides tide failed retry-later ["city"]"#,
-            r#"5 tides tide unanswered ["city"]"#,
+            r#"5 tides tide failed disconnect the server ended by itself (exit status: 3) ["city"]"#,
         ]
     );
     scratch.run("servers rec").says("disconnect").says("crashed with password=[REDACTED]");
@@ -166,5 +166,9 @@ fn a_recorded_call_is_not_counted_again_from_the_clients_log() {
     );
     let renamed = json!({"mcplog": 1, "type": "call", "time": "2026-08-17T09:00:05.099Z", "server": "main", "tool": "find_dock", "outcome": "ok"});
     scratch.write("rec/b.jsonl", renamed.to_string());
-    assert_eq!(scratch.totals("rec @claude-desktop"), (7, 3));
+    assert_eq!(scratch.totals("rec/b.jsonl @claude-desktop"), (7, 4));
+    assert_eq!(
+        scratch.rows("summary --by server rec/b.jsonl @claude-desktop", "server"),
+        ["docks"]
+    );
 }

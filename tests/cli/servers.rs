@@ -28,7 +28,7 @@ fn each_fault_stands_once_and_a_banner_is_none() {
     assert_eq!(
         faults("@claude-code"),
         [
-            "fleet-db disconnected: disconnect",
+            "fleet_db disconnected: disconnect",
             "mail failed-start: failed-start handshake-timeout",
             "wiki up: "
         ]
@@ -63,7 +63,7 @@ fn the_clients_folders_are_found_and_their_variables_honoured() {
     scratch.copy(&fixture("claude-code/cache"), ".cache/claude-cli-nodejs");
     scratch.copy(&fixture("claude-code/projects"), ".claude/projects");
     scratch.copy(&fixture("codex"), "elsewhere/sessions");
-    assert_eq!(scratch.totals(""), (14, 6));
+    assert_eq!(scratch.totals(""), (14, 7));
     Ran::of(scratch.command("").env("CODEX_HOME", scratch.path("elsewhere")), "").says("19 calls");
     scratch.run("sources").says("Claude Desktop found").says("Codex absent");
 }
@@ -88,7 +88,10 @@ fn a_start_that_ends_without_a_handshake_failed_and_keeps_its_stamped_standard_e
 #[test]
 fn last_words_that_overtake_an_answer_are_kept() {
     use mcplog::{
-        formats::rpc::{Connection, Message, Moment, Side},
+        formats::{
+            lifecycle::Moment,
+            rpc::{Connection, Message, Side},
+        },
         model::{Record, Time},
     };
 
@@ -105,9 +108,9 @@ fn last_words_that_overtake_an_answer_are_kept() {
         );
         connection.piped_stderr("out of memory", &at(10));
         connection.message(Some(Side::Server), &message(r#"{"id":1,"result":{}}"#), &at(answered));
-        connection.die("it ended".into(), &at(answered));
+        connection.life.die("it ended".into(), &at(answered));
         connection.close();
-        matches!(connection.records.last(), Some(Record::Fault(fault)) if fault.stderr.is_some())
+        matches!(connection.life.records.last(), Some(Record::Fault(fault)) if fault.stderr.is_some())
     };
     assert_eq!([last_words(12), last_words(5000)], [true, false]);
 }

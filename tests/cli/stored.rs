@@ -13,7 +13,7 @@ fn a_version_1_recording() {
         [
             "tides high_tide ok 12.5 Porto",
             "tides high_tide failed tool-error No table for this port 3.25 Vigo",
-            "tides low_tide unanswered Porto"
+            "tides low_tide failed disconnect the server ended by itself (exit status: 137) 1000.0 Porto"
         ]
     );
     assert_eq!(

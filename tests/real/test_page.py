@@ -49,7 +49,7 @@ def test_the_report_sorts_opens_and_fits_a_phone(page, mcplog, tmp_path):
     page.goto((tmp_path / "report.html").as_uri())
     assert len(requests) == 1
 
-    tools = page.locator("#tools tbody th")
+    tools = page.locator("#tools tbody td:nth-child(2)")
     expect(tools.first).to_have_text("request_next_task")
     page.get_by_role("button", name="Calls").press("Enter")
     expect(tools.first).to_have_text("report_task_progress")
@@ -87,4 +87,4 @@ def test_the_site_shows_new_calls_by_itself(page, serve, tmp_path):
     (tmp_path / "a.jsonl").write_text(failure("ping", "no"))
     page.goto(serve("a.jsonl"))
     (tmp_path / "a.jsonl").write_text(failure("ping", "no") + failure("pong", "no"))
-    expect(page.locator("#tools tbody th")).to_have_count(2, timeout=30_000)
+    expect(page.locator("#tools tbody tr")).to_have_count(2, timeout=30_000)

@@ -17,7 +17,7 @@ use crate::model::{
     TASK_REQUEST, Time, Zone, kind,
 };
 
-pub(super) use pairing::ZoneShift;
+use crate::reconcile::zone::{ZoneShift, unkeyed};
 use pairing::pair;
 use surroundings::Surroundings;
 
@@ -124,12 +124,12 @@ impl Correlator {
         for report in self.reports.iter_mut().filter(|report| report.zoneless) {
             by_source.entry(report.location.origin.index).or_default().push(Arc::make_mut(report));
         }
-        let mut shifts = Vec::new();
+        let (waits, mut shifts) = (unkeyed(waits.iter().copied()), Vec::new());
         for (source, mut reports) in by_source {
             reports.sort_by_key(|report| report.location.line);
-            let times: Vec<_> = reports.iter().map(|report| report.time).collect();
-            let Some(shift) = ZoneShift::find(waits, &times, self.window) else { continue };
-            reports.iter_mut().for_each(|report| report.time = shift.apply(report.time));
+            let times = unkeyed(reports.iter().map(|report| report.time));
+            let Some(shift) = ZoneShift::find(&waits, &times, self.window) else { continue };
+            reports.iter_mut().for_each(|report| report.time = shift.apply((0, report.time)));
             let same_log = |diagnostic: &&mut Diagnostic| {
                 diagnostic.zoneless && diagnostic.location.origin.index == source
             };
@@ -140,7 +140,7 @@ impl Correlator {
             if shift.seconds() != 0 {
                 shifts.push(ClockShift {
                     path: reports[0].location.origin.path.clone(),
-                    utc_offset_seconds: Zone::Local.seconds_east(times[0]) - shift.seconds(),
+                    utc_offset_seconds: Zone::Local.seconds_east(times[0].1) - shift.seconds(),
                 });
             }
         }

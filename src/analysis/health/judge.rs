@@ -9,11 +9,8 @@ use super::{
     watch::{SERVER_MEMORY, Sightings, Tool},
 };
 use crate::{
-    analysis::{
-        servers::{Server, State},
-        tally::ratio,
-    },
-    model::{Fault, FaultKind, Name, TASK_REQUEST, Time},
+    analysis::{servers::Server, tally::ratio},
+    model::{Fault, FaultKind, Name, State, TASK_REQUEST, Time},
 };
 
 /// Agents poll every 30 seconds. After this long a silence, in seconds, they have stopped asking.
@@ -55,9 +52,11 @@ impl Watch {
         self.place_zoneless_reports();
         let mut health = Health::empty(self.window, &self.thresholds);
         let (mut rated, mut rated_failures, mut unrated) = (0, 0, 0);
+        let mut unknown = 0;
         let mut capacity: BTreeMap<Name, Sightings> = BTreeMap::new();
         for ([server, name], mut tool) in std::mem::take(&mut self.tools).finish()? {
             health.calls += tool.calls;
+            unknown += tool.unknown;
             health.failures += tool.failures.count + tool.unrated_failures.count;
             (rated, rated_failures, unrated) =
                 (rated + tool.rated, rated_failures + tool.failures.count, unrated + tool.unrated);
@@ -93,11 +92,11 @@ impl Watch {
                 last: self.last_call,
                 ..Indicator::default()
             });
-        } else if unrated == health.calls {
+        } else if rated == 0 && unrated + unknown > 0 {
             health.indicators.push(Indicator {
                 status: Status::Unknown,
                 check: Check::NoRate,
-                count: unrated,
+                count: unrated + unknown,
                 ..Indicator::default()
             });
         }

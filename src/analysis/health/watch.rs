@@ -5,15 +5,13 @@ use std::{sync::Arc, time::Duration};
 use super::{Thresholds, Window};
 use crate::{
     analysis::{
-        Analysis,
-        correlate::{ZoneShift, was_told_to_wait},
-        groups::Groups,
-        latency::Latency,
-        servers::Servers,
+        Analysis, correlate::was_told_to_wait, groups::Groups, latency::Latency, servers::Servers,
+        tally::spoils_rate,
     },
     model::{
         Call, Name, Needs, Outcome, Record, Report, Selection, TASK_REQUEST, Text, Time, Zone, kind,
     },
+    reconcile::zone::{ZoneShift, unkeyed},
 };
 
 /// A server that failed to start stays broken, though nothing more is logged. After a day it is
@@ -58,6 +56,7 @@ pub(super) struct Tool {
     /// Calls from logs that cannot, and the failures among them.
     pub unrated: u64,
     pub unrated_failures: Sightings,
+    pub unknown: u64,
     pub ignored: u64,
     pub pool_exhausted: Sightings,
     pub overdue: Sightings,
@@ -72,6 +71,7 @@ impl Tool {
         self.unrated += other.unrated;
         self.unrated_failures.merge(other.unrated_failures);
         self.ignored += other.ignored;
+        self.unknown += other.unknown;
         self.pool_exhausted.merge(other.pool_exhausted);
         self.overdue.merge(other.overdue);
         self.latency.merge(other.latency);
@@ -147,7 +147,7 @@ impl Watch {
         let is_ignored = |kind: &Name| self.thresholds.ignored_kinds.contains(kind);
         let is_overdue = |start: Time| start + self.thresholds.call_timeout <= self.window.until;
         tool.calls += 1;
-        tool.unrated += u64::from(call.blind_spot.is_some());
+        tool.unrated += u64::from(spoils_rate(call));
         call.duration.into_iter().for_each(|duration| tool.latency.add(duration));
         match call.outcome {
             Outcome::Failed if call.kind.as_ref().is_some_and(is_ignored) => tool.ignored += 1,
@@ -164,6 +164,7 @@ impl Watch {
                 .add(call);
             }
             Outcome::Ok => tool.rated += u64::from(call.blind_spot.is_none()),
+            Outcome::Unknown => tool.unknown += 1,
             Outcome::Unanswered if call.time.is_some_and(is_overdue) => tool.overdue.add(call),
             _ => {}
         }
@@ -172,10 +173,10 @@ impl Watch {
     /// Moves the zoneless reports to where they meet the waits, as `correlate` does.
     pub(super) fn place_zoneless_reports(&mut self) {
         let waits = self.requests.iter().filter(|(_, got_task)| !got_task);
-        let waits: Vec<_> = waits.filter_map(|&(seconds, _)| Time::from_seconds(seconds)).collect();
+        let waits = unkeyed(waits.filter_map(|&(seconds, _)| Time::from_seconds(seconds)));
         let mut reports = std::mem::take(&mut self.zoneless);
         reports.sort_by_key(|report| report.location.order());
-        let times: Vec<_> = reports.iter().map(|report| report.time).collect();
+        let times = unkeyed(reports.iter().map(|report| report.time));
         let shift = ZoneShift::find(&waits, &times, Duration::from_secs(2));
         for mut report in reports {
             Arc::make_mut(&mut report).time =

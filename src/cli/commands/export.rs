@@ -10,20 +10,20 @@ use anyhow::{Result, anyhow, bail};
 
 use crate::{
     analysis::answer::Answer,
-    ask,
     cli::{
         FAILED, Usage,
         args::{Export, Target},
         complain,
-        setup::{Setup, remark_on, to_stdout},
+        setup::{Setup, remark, to_stdout, with_progress},
     },
-    model::{Call, Context, Needs, Record},
+    model::Call,
     notify::{Endpoint, Retry},
     output::{
         Redacted,
-        file::{Readers, write_whole},
-        otlp, parquet, prometheus, write_json_lines,
+        file::{Access, write_whole},
+        otlp, parquet, prometheus, views, write_json_lines,
     },
+    query::Request,
 };
 
 const SPANS_A_REQUEST: usize = 512;
@@ -36,11 +36,11 @@ pub fn host_name() -> String {
 /// To a file that appears whole, or else to standard output.
 pub fn write_to(
     file: Option<&Path>,
-    readers: Readers,
+    access: Access,
     write: impl FnOnce(&mut (dyn Write + Send)) -> Result<()>,
 ) -> Result<()> {
     match file.filter(|file| *file != "-") {
-        Some(file) => write_whole(file, readers, write),
+        Some(file) => write_whole(file, access, write),
         None => to_stdout(write),
     }
 }
@@ -57,16 +57,16 @@ pub fn run(args: Export) -> Result<u8> {
     let endpoint = args.endpoint.as_deref().map(collector).transpose()?;
     let (setup, file) = (Setup::sharing(args.input, args.filters)?, args.output.as_deref());
     let host = args.host.unwrap_or_else(host_name);
-    let mut incomplete = false;
+    let (request, mut incomplete) = (setup.request()?, false);
     let mut finish = |answer: &Answer<()>| {
-        remark_on(answer);
+        remark(&views::remarks(answer), &answer.read);
         incomplete = answer.read.incomplete;
     };
     match (args.target, endpoint) {
         (Target::Prometheus, _) => {
-            let metrics = setup.redactor.apply(setup.watch(ask::metrics)?);
-            write_to(file, Readers::Everyone, |out| {
-                Ok(out.write_all(prometheus::render(&metrics, setup.now).as_bytes())?)
+            let metrics = setup.settings.redactor.apply(with_progress(&request, Request::metrics)?);
+            write_to(file, Access::Everyone, |out| {
+                Ok(out.write_all(prometheus::render(&metrics, request.now).as_bytes())?)
             })?;
             finish(&Answer {
                 result: (),
@@ -75,17 +75,15 @@ pub fn run(args: Export) -> Result<u8> {
             });
         }
         (Target::Otlp, Some(endpoint)) => {
-            finish(&spans(&setup, &host, |request| post(&endpoint, request))?)
+            finish(&spans(&request, &host, |spans| post(&endpoint, spans))?)
         }
-        (Target::Otlp, None) => write_to(file, Readers::Usual, |out| {
-            spans(&setup, &host, |request| {
-                Ok(write_json_lines(std::slice::from_ref(request), out)?)
-            })
-            .map(|answer| finish(&answer))
+        (Target::Otlp, None) => write_to(file, Access::Usual, |out| {
+            spans(&request, &host, |spans| Ok(write_json_lines(std::slice::from_ref(spans), out)?))
+                .map(|answer| finish(&answer))
         })?,
-        (Target::Parquet, _) => write_to(file, Readers::Usual, |out| {
+        (Target::Parquet, _) => write_to(file, Access::Usual, |out| {
             let mut writer = parquet::Writer::new(out, &host)?;
-            finish(&in_batches(&setup, ROWS_A_GROUP, |calls| writer.write(calls))?);
+            finish(&in_batches(&request, ROWS_A_GROUP, |calls| writer.write(calls))?);
             writer.finish()
         })?,
     }
@@ -94,23 +92,20 @@ pub fn run(args: Export) -> Result<u8> {
 
 /// Reads on one thread, in the order of the files, while this one masks and writes.
 fn in_batches(
-    setup: &Setup,
+    request: &Request,
     size: usize,
     mut write: impl FnMut(&Redacted<Vec<Call>>) -> Result<()>,
 ) -> Result<Answer<()>> {
     let (sender, batches) = mpsc::sync_channel(1);
     let read = move || {
         let mut batch = Vec::new();
-        let scanned = setup.watch(|scope| {
-            scope.stream(Needs { context: Context::All, ..Needs::default() }, |record| {
-                if let Record::Call(call) = record {
-                    batch.push(call.clone());
+        let scanned = with_progress(request, |request| {
+            request.each_call(|call| {
+                batch.push(call.clone());
+                if batch.len() < size {
+                    return Ok(());
                 }
-                if batch.len() == size {
-                    sender.send(std::mem::take(&mut batch)).map_err(|_| anyhow!("writing stopped"))
-                } else {
-                    Ok(())
-                }
+                sender.send(std::mem::take(&mut batch)).map_err(|_| anyhow!("writing stopped"))
             })
         });
         if scanned.is_ok() && !batch.is_empty() {
@@ -120,23 +115,23 @@ fn in_batches(
     };
     std::thread::scope(|threads| {
         let reader = threads.spawn(read);
-        batches.into_iter().try_for_each(|batch| write(&setup.redactor.apply(batch)))?;
-        let mut answer = ask::answer((), reader.join().map_err(|_| anyhow!("reading stopped"))??);
-        answer.notes = answer.notes.into_iter().map(|note| setup.redactor.sentence(note)).collect();
-        Ok(answer)
+        let redactor = &request.settings.redactor;
+        batches.into_iter().try_for_each(|batch| write(&redactor.apply(batch)))?;
+        let answer = reader.join().map_err(|_| anyhow!("reading stopped"))??;
+        Ok((*redactor.apply(answer)).clone())
     })
 }
 
 fn spans(
-    setup: &Setup,
+    request: &Request,
     host: &str,
     mut send: impl FnMut(&otlp::Request) -> Result<()>,
 ) -> Result<Answer<()>> {
     let mut untimed = 0;
-    let answer = in_batches(setup, SPANS_A_REQUEST, |calls| {
-        let request = otlp::Request::new(calls, host);
-        untimed += calls.len() - request.spans();
-        if request.spans() > 0 { send(&request) } else { Ok(()) }
+    let answer = in_batches(request, SPANS_A_REQUEST, |calls| {
+        let batch = otlp::Request::new(calls, host);
+        untimed += calls.len() - batch.spans();
+        if batch.spans() > 0 { send(&batch) } else { Ok(()) }
     })?;
     if untimed > 0 {
         complain(&format!(

@@ -10,27 +10,28 @@ use crate::{
         calls::{Calls, List, Which},
         correlate::Correlator,
     },
-    ask,
     cli::{
         complain,
         setup::{Setup, to_stdout},
     },
     model::{Call, Map, Record, Redactable, Selection},
     output::{Draw, Tabular, views},
+    query::Request,
     scan::{Follower, POLL},
 };
 
-/// What an analysis gives after one look at the logs.
+/// What an analysis gives after one poll.
 struct Taken<R> {
     rows: Vec<R>,
     /// Other rows wait for lines that may come in a file of their own.
     is_waiting: bool,
 }
 
-/// Feeds `analysis`, and after each look at the logs prints what `take` gets out of it. The second
+/// Feeds `analysis`, and after each poll prints what `take` gets out of it. The second
 /// argument of `take` says that no more will come.
 fn follow<A: Analysis, R>(
-    mut setup: Setup,
+    setup: &Setup,
+    request: &Request,
     mut analysis: A,
     mut take: impl FnMut(&mut A, bool) -> Taken<R>,
     draw: Draw<List<R>>,
@@ -38,13 +39,13 @@ fn follow<A: Analysis, R>(
 where
     List<R>: Tabular + Redactable,
 {
-    setup.printer.look.streaming = true;
-    let shows_old = setup.since.is_some();
+    let (mut printer, shows_old) = (setup.printer.clone(), request.has_since);
+    printer.options.streaming = true;
     let add = |analysis: &mut A, record: &Record, selection, old: bool| {
         analysis.add(record, if old && !shows_old { Selection::OutOfPeriod } else { selection });
     };
     let mut follower =
-        Follower::start(&setup.scope, analysis.needs(), &mut |record, selection, old| {
+        Follower::start(&request.scope, analysis.needs(), &mut |record, selection, old| {
             add(&mut analysis, record, selection, old)
         })?;
     if std::io::stderr().is_terminal() {
@@ -60,10 +61,8 @@ where
             follower.expect_new_files();
         }
         if !rows.is_empty() {
-            let part = setup.redactor.apply(List::top(rows, None));
-            to_stdout(|out| {
-                setup.printer.print_part(&part, draw, std::mem::take(&mut first), out)
-            })?;
+            let part = setup.settings.redactor.apply(List::top(rows, None));
+            to_stdout(|out| printer.print_part(&part, draw, std::mem::take(&mut first), out))?;
         }
         if !goes_on {
             return Ok(0);
@@ -72,30 +71,33 @@ where
     }
 }
 
-pub fn calls(setup: Setup, which: Which, edits: bool, draw: Draw<List<Call>>) -> Result<u8> {
-    let empty = || Calls::new(which, edits, None);
+pub fn calls(setup: Setup, which: Which, draw: Draw<List<Call>>) -> Result<u8> {
+    let request = setup.request()?;
+    let empty = || request.call_list(which, None);
     let take = |calls: &mut Calls, _| Taken {
         rows: std::mem::replace(calls, empty()).finish().rows,
         is_waiting: false,
     };
-    follow(setup, empty(), take, draw)
+    follow(&setup, &request, empty(), take, draw)
 }
 
-pub fn correlations(setup: Setup, window: Duration, full: bool) -> Result<u8> {
-    // A failure waits for what may be written just after it, and for the reader to see that whole.
-    // It counts looks and not time, so that a busy machine loses no report.
-    let patience = window.min(Duration::from_secs(5)).div_duration_f32(POLL).ceil() as u32 + 2;
+pub fn correlations(setup: Setup) -> Result<u8> {
+    let request = setup.request()?;
+    // A failure waits a few polls, since its report or traceback may be written just after it.
+    // Counting polls rather than seconds means that a slow machine waits longer.
+    let patience =
+        request.window.min(Duration::from_secs(5)).div_duration_f32(POLL).ceil() as u32 + 2;
     let mut waiting = Map::default();
-    let correlator = ask::correlator(&setup.scope, window, full);
+    let correlator = request.correlator(request.params.full);
     let take = |correlator: &mut Correlator, is_last: bool| {
         let before = std::mem::take(&mut waiting);
         let rows = correlator.take_due(|call| {
-            let looks = before.get(&call.order()).map_or(0, |looks| looks + 1);
-            let is_due = is_last || looks >= patience;
-            waiting.extend((!is_due).then_some((call.order(), looks)));
+            let polls = before.get(&call.order()).map_or(0, |polls| polls + 1);
+            let is_due = is_last || polls >= patience;
+            waiting.extend((!is_due).then_some((call.order(), polls)));
             is_due
         });
         Taken { rows, is_waiting: !waiting.is_empty() }
     };
-    follow(setup, correlator, take, views::correlate::draw_rows)
+    follow(&setup, &request, correlator, take, views::correlate::draw_rows)
 }

@@ -7,42 +7,51 @@ use crate::{
         answer::Answer,
         health::{Health, Status},
     },
-    ask,
     cli::{
         Usage,
         args::{self, Alerts},
         complain, is_closed_pipe,
-        setup::Setup,
+        setup::{Setup, with_progress},
     },
     input::state_folder,
     notify::{Endpoint, Webhook},
     output::{
-        Look, Profile, Redactor,
+        Draw, Profile, Redactor, RenderOptions,
         alert::{Alert, Service},
         digest, views,
     },
+    query::Request,
+    scan::Scope,
 };
 
 pub fn run(args: args::Health) -> Result<u8> {
     let profile = args.shared.input.redact.unwrap_or(Profile::Share);
     let mut setup = Setup::printing(args.shared)?;
-    let thresholds = setup.config.thresholds(&args.limits)?;
-    let webhook = webhook(args.alerts, &setup)?;
-    let window = ask::health_window(setup.since, setup.scope.filter.until, setup.now);
-    if setup.since.is_none() {
-        setup.printer.look.same_period = Some(match (window.since, setup.scope.filter.until) {
-            (Some(since), Some(until)) => format!("--since {since} --until {until}"),
-            _ => "--since 1h".into(),
-        });
+    setup.settings.thresholds = setup.config.thresholds(&args.limits)?;
+    // Here such failures are shown, and only not counted.
+    let ignored = std::mem::take(&mut setup.params.ignore_kind);
+    setup
+        .settings
+        .thresholds
+        .ignored_kinds
+        .extend(ignored.into_iter().filter(|kind| !args.limits.count_kind.contains(kind)));
+    let request = Request::new(&setup.settings, setup.params.clone())?;
+    let webhook = webhook(args.alerts, &request.scope, &setup)?;
+    if !request.has_since {
+        setup.printer.options.same_period =
+            Some(match (request.health_window().since, request.scope.filter.until) {
+                (Some(since), Some(until)) => format!("--since {since} --until {until}"),
+                _ => "--since 1h".into(),
+            });
     }
-
-    let answer = setup.watch(|scope| ask::health(scope, window, &thresholds));
+    let answer = with_progress(&request, Request::health);
     let status = answer.result.status;
     let is_silent = args.quiet && status == Status::Ok;
     let printed = if is_silent {
         Ok(())
     } else {
-        setup.print(&setup.redactor.apply(answer.clone()), views::health::draw)
+        setup
+            .print(&(setup.settings.redactor.apply(answer.clone()), views::health::draw as Draw<_>))
     };
     if let Some(Err(error)) =
         webhook.map(|webhook| webhook.consider(alert(answer, profile, &setup)))
@@ -57,14 +66,14 @@ pub fn run(args: args::Health) -> Result<u8> {
 
 fn alert(answer: Answer<Health>, profile: Profile, setup: &Setup) -> Alert {
     let redactor = Redactor::new(profile, setup.config.redact_patterns());
-    let look = Look {
-        same_logs: redactor.sentence(&setup.printer.look.same_logs),
-        ..setup.printer.look.clone()
+    let options = RenderOptions {
+        same_logs: redactor.sentence(&setup.printer.options.same_logs),
+        ..setup.printer.options.clone()
     };
-    Alert::new(&redactor.apply(answer), super::export::host_name(), &look)
+    Alert::new(&redactor.apply(answer), super::export::host_name(), &options)
 }
 
-fn webhook(alerts: Alerts, setup: &Setup) -> Result<Option<Webhook>, Usage> {
+fn webhook(alerts: Alerts, scope: &Scope, setup: &Setup) -> Result<Option<Webhook>, Usage> {
     let Some(url) = alerts.webhook.filter(|url| !url.is_empty()) else { return Ok(None) };
     let endpoint = Endpoint::new(&url, Vec::new())
         .ok_or_else(|| Usage("the webhook must be an http or https URL".into()))?;
@@ -74,7 +83,7 @@ fn webhook(alerts: Alerts, setup: &Setup) -> Result<Option<Webhook>, Usage> {
         _ => Service::Generic,
     };
     // Checks of different logs, or for different webhooks, must not share a memory.
-    let (scope, filter) = (&setup.scope, &setup.scope.filter);
+    let filter = &scope.filter;
     let paths: Vec<_> = scope
         .paths
         .iter()
@@ -85,7 +94,13 @@ fn webhook(alerts: Alerts, setup: &Setup) -> Result<Option<Webhook>, Usage> {
     let check = (
         url,
         paths,
-        [&filter.tools, &filter.servers, &filter.agents, &filter.kinds, &filter.resources],
+        [
+            &filter.tools,
+            &[&filter.servers[..], &filter.clients].concat(),
+            &filter.agents,
+            &filter.kinds,
+            &filter.resources,
+        ],
         filter.grep.as_ref().map(|it| it.as_str()),
     );
     let name =

@@ -66,9 +66,9 @@ pub fn mcp(args: args::Mcp) -> Result<u8> {
     if let Some(McpCommand::Configure(args)) = args.command {
         return configure(args);
     }
-    let mut service = Setup::sharing(args.input, Filters::default())?.into_service()?;
-    service.scope.confined = true;
-    mcp::serve(service).map(|()| 0)
+    let mut settings = Setup::sharing(args.input, Filters::default())?.into_settings()?;
+    settings.scope.confined = true;
+    mcp::serve(settings).map(|()| 0)
 }
 
 fn configure(args: args::Configure) -> Result<u8> {

@@ -11,36 +11,53 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::{
-    FAILED, Usage,
     args::{self, Command},
     config::read_toml,
     setup::{Setup, to_stdout},
 };
-use crate::{analysis::calls::Which, ask, output::views, scan::Scope};
+use crate::{analysis::calls::Which, output::views, query};
 
 pub fn run(command: Command) -> Result<u8> {
+    let ask = |setup: Setup, command| setup.run(command, false);
     match command {
         Command::Summary(args) => {
-            let setup = Setup::printing(args.shared)?;
-            setup.show(
-                |scope| ask::summary(scope, args.by, setup.printer.look.zone, setup.limit),
-                views::summary::draw,
-            )
+            ask(Setup::printing(args.shared)?.with(|it| it.by = args.by), query::Command::Summary)
         }
-        Command::Failures(args) => failures(args),
-        Command::Correlate(args) => correlate(args),
+        Command::Failures(args) => {
+            let setup = Setup::printing(args.shared)?
+                .with(|it| (it.full, it.group) = (args.full, args.group));
+            if args.follow.follow {
+                follow::calls(setup, Which::Failures, views::calls::draw_failures)
+            } else {
+                ask(setup, query::Command::Failures)
+            }
+        }
+        Command::Correlate(args) => {
+            let setup = Setup::printing(args.shared)?
+                .with(|it| (it.full, it.window) = (args.full, Some(args.window)));
+            if args.follow.follow {
+                follow::correlations(setup)
+            } else {
+                ask(setup, query::Command::Correlate)
+            }
+        }
         Command::Health(args) => health::run(*args),
-        Command::Sources(shared) => {
-            let setup = Setup::printing(shared)?;
-            setup.show(|scope| ask::sources(scope, setup.limit), views::sources::draw)
+        Command::Sources(shared) => ask(Setup::printing(shared)?, query::Command::Sources),
+        Command::Activity(args) => {
+            let setup = Setup::printing(args.shared)?
+                .with(|it| (it.full, it.diff, it.slowest) = (args.full, args.diff, args.slowest));
+            if args.follow.follow {
+                follow::calls(setup, Which::All, views::calls::draw_activity)
+            } else {
+                ask(setup, query::Command::Activity)
+            }
         }
-        Command::Activity(args) => activity(args),
-        Command::Servers(args) => {
-            let setup = Setup::printing(args.shared)?.full(args.full);
-            setup.show(|scope| ask::servers(scope, setup.limit), views::servers::draw)
-        }
+        Command::Servers(args) => ask(
+            Setup::printing(args.shared)?.with(|it| it.full = args.full),
+            query::Command::Servers,
+        ),
         Command::Runs(args) => runs(args),
-        Command::Compare(args) => compare(args),
+        Command::Compare(args) => ask(compare(args)?, query::Command::Compare),
         Command::Export(args) => export::run(args),
         Command::Report(args) => share::report(args),
         Command::Serve(args) => share::serve(args),
@@ -52,49 +69,6 @@ pub fn run(command: Command) -> Result<u8> {
             clap_complete::generate(shell, &mut super::command(), "mcplog", &mut script);
             to_stdout(|out| out.write_all(&script)).map(|()| 0)
         }
-    }
-}
-
-fn failures(args: args::Failures) -> Result<u8> {
-    let setup = Setup::printing(args.shared)?.full(args.full);
-    if args.follow.follow {
-        follow::calls(setup, Which::Failures, false, views::calls::draw_failures)
-    } else if args.group {
-        setup.show(|scope| ask::error_groups(scope, setup.limit), views::summary::draw_groups)
-    } else {
-        setup.show(
-            |scope| ask::calls(scope, Which::Failures, false, setup.limit),
-            views::calls::draw_failures,
-        )
-    }
-}
-
-fn correlate(args: args::Correlate) -> Result<u8> {
-    let setup = Setup::printing(args.shared)?.full(args.full);
-    if args.follow.follow {
-        follow::correlations(setup, args.window, args.full)
-    } else {
-        setup.show(
-            |scope| ask::correlate(scope, args.window, args.full, setup.limit),
-            views::correlate::draw,
-        )
-    }
-}
-
-fn activity(args: args::Activity) -> Result<u8> {
-    let setup = Setup::printing(args.shared)?.full(args.full);
-    if args.follow.follow {
-        follow::calls(setup, Which::All, args.diff, views::calls::draw_activity)
-    } else if args.slowest {
-        setup.show(
-            |scope| ask::calls(scope, Which::Slowest, args.diff, setup.limit),
-            views::calls::draw_slowest,
-        )
-    } else {
-        setup.show(
-            |scope| ask::calls(scope, Which::All, args.diff, setup.limit),
-            views::calls::draw_activity,
-        )
     }
 }
 
@@ -115,30 +89,11 @@ fn take_run_ids(paths: &mut Vec<PathBuf>, count: usize) -> Vec<String> {
 fn runs(mut args: args::Runs) -> Result<u8> {
     let id = take_run_ids(&mut args.shared.input.paths, 1).pop();
     let contract = args.contract.as_deref().map(read_toml).transpose()?.unwrap_or_default();
-    let setup = Setup::printing(args.shared)?;
-    let mut has_findings = false;
-    let code = match id {
-        Some(id) => setup.show(
-            |scope| {
-                ask::run(scope, &id, &contract).inspect(|run| {
-                    has_findings = run.result.rows.iter().any(|run| !run.findings.is_empty())
-                })
-            },
-            views::runs::draw_run,
-        )?,
-        None => setup.show(
-            |scope| {
-                let answer;
-                (answer, has_findings) = ask::runs(scope, contract, false, setup.limit)?;
-                Ok(answer)
-            },
-            views::runs::draw_list,
-        )?,
-    };
-    Ok(if has_findings && args.contract.is_some() { FAILED } else { code })
+    let setup = Setup::printing(args.shared)?.with(|it| (it.run_id, it.contract) = (id, contract));
+    setup.run(query::Command::Runs, args.contract.is_some())
 }
 
-fn compare(mut args: args::Compare) -> Result<u8> {
+fn compare(mut args: args::Compare) -> Result<Setup> {
     let paths = &mut args.shared.input.paths;
     if args.at.is_none() && args.before.is_empty() && args.runs.is_empty() {
         args.runs = take_run_ids(paths, 2);
@@ -146,24 +101,8 @@ fn compare(mut args: args::Compare) -> Result<u8> {
             args.before.push(paths.remove(0));
         }
     }
-    let setup = Setup::printing(args.shared)?;
-    match (&args.at, &args.runs[..]) {
-        (Some(at), _) => {
-            let at = setup.time(at)?;
-            setup.show(
-                |scope| ask::compare_periods(scope, at, args.period, setup.limit),
-                views::compare::draw,
-            )
-        }
-        (_, [before, after]) => setup
-            .show(|scope| ask::compare_runs(scope, [before, after]), views::runs::draw_comparison),
-        _ if args.before.is_empty() => {
-            Err(Usage("say what to compare: --at TIME, two paths, or --runs BEFORE AFTER".into())
-                .into())
-        }
-        _ => {
-            let before = Scope { paths: args.before, places: Vec::new(), ..setup.scope.clone() };
-            setup.show(|after| ask::compare_logs(&before, after, setup.limit), views::compare::draw)
-        }
-    }
+    Ok(Setup::printing(args.shared)?.with(|it| {
+        (it.at, it.period, it.before) = (args.at, args.period, args.before);
+        (it.right_run_id, it.left_run_id) = (args.runs.pop(), args.runs.pop());
+    }))
 }

@@ -4,28 +4,25 @@ use anyhow::{Context, Result, bail};
 
 use super::export::write_to;
 use crate::{
-    ask,
     cli::{
         FAILED, Usage, args, complain,
-        options::Limits,
-        setup::{Setup, remark_on, to_stdout},
+        setup::{Setup, remark, to_stdout, with_progress},
     },
     evidence::{self, Bundle},
     input::read_text,
-    output::{file::Readers, html},
+    output::{file::Access, html, views},
+    query::{Request, Settings},
     web::Server,
 };
 
 pub fn report(args: args::Report) -> Result<u8> {
     let setup = Setup::sharing(args.input, args.filters)?;
-    let (thresholds, look) = (setup.config.thresholds(&Limits::default())?, &setup.printer.look);
-    let page = setup
-        .redactor
-        .apply(setup.watch(|scope| ask::page(scope, &thresholds, look.zone, setup.now))?);
-    let html = html::report(&page, setup.redactor.profile, look, None)?;
-    write_to(Some(&args.output), Readers::Usual, |out| Ok(out.write_all(html.as_bytes())?))?;
+    let Settings { redactor, options, .. } = &setup.settings;
+    let page = redactor.apply(with_progress(&setup.request()?, Request::page)?);
+    let html = html::report(&page, redactor.profile, options, None)?;
+    write_to(Some(&args.output), Access::Usual, |out| Ok(out.write_all(html.as_bytes())?))?;
     if page.read.incomplete {
-        remark_on(&page);
+        remark(&views::remarks(&page), &page.read);
     }
     Ok(if page.read.incomplete { FAILED } else { 0 })
 }
@@ -45,7 +42,7 @@ pub fn serve(args: args::Serve) -> Result<u8> {
     }
     let is_random = token.is_none();
     let server =
-        Server::bind(Setup::sharing(args.input, args.filters)?.into_service()?, args.port, token)?;
+        Server::bind(Setup::sharing(args.input, args.filters)?.into_settings()?, args.port, token)?;
     to_stdout(|out| writeln!(out, "{}", server.url(is_random)))?;
     server.run();
     Ok(0)
@@ -59,12 +56,8 @@ pub fn evidence(args: args::Evidence) -> Result<u8> {
         })
         .map(|()| 0);
     };
-    let mut setup = Setup::sharing(args.input, args.filters)?;
-    setup.scope.filter.run = args.run.map(|run| ask::run_id(&setup.scope, &run)).transpose()?;
-    let thresholds = setup.config.thresholds(&Limits::default())?;
-    let bundle = setup.watch(|scope| {
-        Bundle::new(scope, &thresholds, &setup.redactor, &setup.printer.look, setup.now)
-    })?;
+    let setup = Setup::sharing(args.input, args.filters)?.with(|it| it.run_id = args.run);
+    let bundle = with_progress(&setup.request()?, Bundle::new)?;
     bundle.write(&folder)?;
     bundle.remarks.iter().for_each(|remark| complain(remark));
     to_stdout(|out| {

@@ -5,23 +5,30 @@ mod row;
 use indexmap::IndexMap;
 
 use super::{
-    Format,
+    Format, Matching, Vantage,
     reader::{Out, Reader, Skip, Source, set_arguments, with_object},
 };
 use crate::{
     input::Line,
     json::Json,
-    model::{Call, Location, Millis, Name, Outcome, Record, Run, Status, Step, Time, kind},
+    model::{
+        BlindSpot, Call, Location, Millis, Name, Outcome, Record, Run, Status, Step, Time, kind,
+    },
 };
 use row::{Part, Row, Subject};
 
-pub static FORMAT: Format =
-    Format::new::<Traces>("agent-inspect", |sample| sample.has_keys(["schemaVersion", "runId"]));
+pub static FORMAT: Format = Format {
+    matching: Matching::new("agent-inspect", Vantage::Client),
+    caveat: Some(
+        "agent-inspect's MCP wrapper traces a result with isError as a success, so its calls give no rate. `mcplog record` sees tool errors.",
+    ),
+    ..Format::new::<Traces>("agent-inspect", |sample| sample.has_keys(["schemaVersion", "runId"]))
+};
 
 type Table<K, V> = IndexMap<K, V, foldhash::fast::RandomState>;
 
 #[derive(Default)]
-struct Traces;
+struct Traces(Table<Name, Box<Draft>>);
 
 /// A run being put together.
 struct Draft {
@@ -37,6 +44,7 @@ struct Half {
     step: Box<Step>,
     time: Option<Time>,
     arguments: Option<String>,
+    hides_errors: bool,
 }
 
 impl Draft {
@@ -70,7 +78,7 @@ impl Draft {
     }
 
     fn add_step_row(&mut self, key: u64, half: Half, out: &mut Out) {
-        let (start, end) = match (self.halves.swap_remove(&key), half.part) {
+        let (mut start, end) = match (self.halves.swap_remove(&key), half.part) {
             (Some(end), Part::Start) if end.part == Part::End => (half, end),
             (Some(start), Part::End | Part::Whole | Part::Unjudged)
                 if start.part == Part::Start =>
@@ -84,19 +92,20 @@ impl Draft {
             _ => return,
         };
         // In a converted trace the end row has neither the name nor the type.
-        let (mut step, last) = (start.step, end.step);
+        let (mut step, last) = (std::mem::take(&mut start.step), end.step);
         (step.status, step.error, step.line) = (last.status, last.error, last.line);
         step.duration = last.duration.or(Millis::between(step.start, end.time));
         step.parent = step.parent.take().or(last.parent);
         step.model = step.model.take().or(last.model);
         step.tokens = last.tokens.or(step.tokens);
-        self.add_step(
-            Half { part: Part::End, step, time: end.time, arguments: start.arguments },
-            out,
-        );
+        self.add_step(Half { part: Part::End, step, time: end.time, ..start }, out);
     }
 
-    fn add_step(&mut self, Half { part, step, time, arguments }: Half, out: &mut Out) {
+    fn add_step(
+        &mut self,
+        Half { part, step, time, arguments, hides_errors }: Half,
+        out: &mut Out,
+    ) {
         if step.tool.is_some() {
             let outcome = match (step.status, part) {
                 (Status::Unfinished, Part::Start) => Outcome::Unanswered,
@@ -112,6 +121,7 @@ impl Draft {
                 Call::new(outcome, end.or(time), Location { line: step.line, ..out.location() });
             (call.server, call.tool, call.duration) =
                 (step.server.clone(), step.tool.clone(), step.duration);
+            call.blind_spot = hides_errors.then_some(BlindSpot::Failures);
             if step.status == Status::Failed {
                 call.fail(kind::EXCEPTION, step.error.clone());
             }
@@ -157,7 +167,6 @@ impl Draft {
 
 impl Reader for Traces {
     type Event<'a> = Row<'a>;
-    type Stream = Table<Name, Box<Draft>>;
 
     #[inline(always)]
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Row<'a>, Skip> {
@@ -169,7 +178,8 @@ impl Reader for Traces {
     }
 
     #[inline(always)]
-    fn accept(&mut self, drafts: &mut Self::Stream, row: Row, out: &mut Out) -> Result<(), Skip> {
+    fn accept(&mut self, row: Row, out: &mut Out) -> Result<(), Skip> {
+        let (drafts, time) = (&mut self.0, out.time(row.stamp));
         // Rows in a row mostly belong to one run.
         let index = if drafts.last().is_some_and(|(id, _)| row.run.is(id)) {
             drafts.len() - 1
@@ -185,7 +195,7 @@ impl Reader for Traces {
         if out.source.needs.runs && !draft.run.schemas.iter().any(|known| row.schema.is(known)) {
             draft.run.schemas.extend(row.schema.text());
         }
-        out.saw(row.time);
+        out.saw(time);
         match row.subject {
             Subject::Observation(observation) => draft.run.observations.push(*observation),
             Subject::Step(part, key, mut step) => {
@@ -193,10 +203,14 @@ impl Reader for Traces {
                 let arguments = Some(row.arguments)
                     .filter(|_| out.source.needs.context_of(true))
                     .and_then(Json::text);
-                draft.add_step_row(key, Half { part, step, time: row.time, arguments }, out);
+                draft.add_step_row(
+                    key,
+                    Half { part, step, time, arguments, hides_errors: row.hides_errors },
+                    out,
+                );
             }
             Subject::Run(part, step) => {
-                draft.add_run_row(part, step, row.time);
+                draft.add_run_row(part, step, time);
                 // A file can hold any number of runs, and a count of calls needs none that is over.
                 if part == Part::End && draft.halves.is_empty() && !out.source.needs.runs {
                     drafts.swap_remove_index(index);
@@ -206,7 +220,7 @@ impl Reader for Traces {
         Ok(())
     }
 
-    fn close(&mut self, drafts: Self::Stream, out: &mut Out) {
-        drafts.into_values().for_each(|draft| draft.finish(out));
+    fn close(self, out: &mut Out) {
+        self.0.into_values().for_each(|draft| draft.finish(out));
     }
 }

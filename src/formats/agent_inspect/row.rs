@@ -1,9 +1,9 @@
 //! One row of a trace, with the differences between schemas 0.1, 0.2 and 1.0 smoothed out.
 
 use crate::{
-    formats::Source,
+    formats::{Source, reader::stamp},
     json::{Json, Object},
-    model::{Millis, Name, Observation, Status, Step, Time, Tokens, fingerprint},
+    model::{Millis, Name, Observation, Stamp, Status, Step, Tokens, fingerprint},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,10 +26,12 @@ pub enum Subject {
 pub struct Row<'a> {
     pub run: Json<'a>,
     pub schema: Json<'a>,
-    pub time: Option<Time>,
+    pub stamp: Option<Stamp>,
     pub subject: Subject,
     /// The arguments of an MCP client's call, as JSON text that may be cut short.
     pub arguments: Json<'a>,
+    /// The MCP wrapper wrote it, which never looks at a result's `isError`.
+    pub hides_errors: bool,
 }
 
 impl<'a> Row<'a> {
@@ -51,10 +53,13 @@ let [
         } else {
             attributes.object().pick(["legacyEvent", "stepId", "stepType", "type", "metadata"])
         };
-        let time = source.time(timestamp);
+        let time_in = |field| stamp(field).map(|stamp| source.zone.resolve(stamp));
+        let time = time_in(timestamp);
         let written_id = || if step_id.is_set() { step_id } else { line.get("eventId") };
         let id = || written_id().text().unwrap_or_default();
-        let row = |subject, arguments| Some(Self { run, schema, time, subject, arguments });
+        let row = |subject, arguments, hides_errors| {
+            Some(Self { run, schema, stamp: stamp(timestamp), subject, arguments, hides_errors })
+        };
 
         let is_running = status.is("running");
         let status = match status.keyword() {
@@ -76,7 +81,7 @@ let [
                     id: outcome_id.text().unwrap_or_else(id),
                     parent: parent.text(),
                     name: name.text().unwrap_or_default(),
-                    time: source.time(observed).or(time),
+                    time: time_in(observed).or(time),
                     failed: if verdict.exists() {
                         verdict.is("failed")
                     } else {
@@ -85,7 +90,7 @@ let [
                     expectation: expectation.text(),
                     actual: actual.text(),
                 });
-                return row(Subject::Observation(observation), Json::default());
+                return row(Subject::Observation(observation), Json::default(), false);
             }
             (b"run_started", _) => (true, Part::Start),
             (b"run_completed", _) => (true, Part::End),
@@ -102,25 +107,27 @@ let [
         if error.is_set() {
             step.error = error.get("message").or(error).text();
         }
-        let mut arguments = Json::default();
+        let (mut arguments, mut hides_errors) = (Json::default(), false);
         if part != Part::End {
-            step.start = source.time(started.or(old_started)).or(time);
-            step.duration =
-                step.duration.or_else(|| Millis::between(step.start, source.time(ended)));
+            step.start = time_in(started.or(old_started)).or(time);
+            step.duration = step.duration.or_else(|| Millis::between(step.start, time_in(ended)));
         }
         let category = match step_type.or(old_type).keyword() {
             b"" => category(row_kind).as_bytes(),
             written => written,
         };
         if category == b"tool" {
-            let keys = ["toolName", "tool", "mcpServerName", "argumentSummary"];
+            let keys = ["toolName", "tool", "mcpServerName", "argumentSummary", "source"];
             let (own, nested) = (attributes.object().pick(keys), metadata.object().pick(keys));
             step.tool = own[0]
                 .or(own[1])
                 .or(nested[0])
                 .or(nested[1])
                 .name()
-                .or_else(|| tool_in_name(&name.str().unwrap_or_default()));
+                .or_else(|| Some(tool_in_name(&name.str().unwrap_or_default())))
+                // A client's listing of tools is typed as a tool step, but calls none.
+                .filter(|tool| tool != "tools/list");
+            hides_errors = own[4].or(nested[4]).get("type").is("mcp-client");
             (step.server, arguments) = (own[2].or(nested[2]).name(), own[3].or(nested[3]));
         }
         if source.needs.runs || source.needs.context_of(true) {
@@ -136,7 +143,7 @@ let [
         } else {
             Subject::Step(part, fingerprint(written_id().raw()), step)
         };
-        row(subject, arguments)
+        row(subject, arguments, hides_errors)
     }
 }
 
@@ -150,12 +157,11 @@ fn category(row_kind: Json) -> &'static str {
     }
 }
 
-/// A client's listing of tools is typed as a tool step, but calls none.
-fn tool_in_name(name: &str) -> Option<Name> {
+fn tool_in_name(name: &str) -> Name {
     let bare = ["tool:", "function:", "mcp-tools:", "mcp:"]
         .iter()
         .find_map(|prefix| name.strip_prefix(prefix));
-    (name != "mcp:tools/list").then(|| bare.unwrap_or(name).into())
+    bare.unwrap_or(name).into()
 }
 
 fn tokens(usage: Json) -> Option<Tokens> {

@@ -9,7 +9,7 @@ use crate::{
     model::{Stamp, Time},
 };
 
-pub struct Headed<'a> {
+pub struct Header<'a> {
     pub time: Time,
     pub server: &'a [u8],
     /// The name comes before the level, as it does only in a server's own file.
@@ -18,7 +18,7 @@ pub struct Headed<'a> {
     text: &'a [u8],
 }
 
-pub enum Said<'a> {
+pub enum Meaning<'a> {
     Traffic(Side, SmallVec<[Message<'a>; 1]>),
     Starting,
     Connected,
@@ -42,7 +42,7 @@ fn bracketed(text: &[u8]) -> Option<(&[u8], &[u8])> {
     Some((&inside[..end], &inside[end + 1..]))
 }
 
-impl<'a> Headed<'a> {
+impl<'a> Header<'a> {
     #[inline]
     pub fn parse(line: &'a [u8]) -> Option<Self> {
         let (stamp, rest) = Stamp::split(line)?;
@@ -90,7 +90,7 @@ impl<'a> Headed<'a> {
         self.error && self.text.ends_with(b"[")
     }
 
-    pub fn said(&self) -> Said<'a> {
+    pub fn meaning(&self) -> Meaning<'a> {
         let text = self.text;
         for (lead, from) in
             [("Message from client: ", Side::Client), ("Message from server: ", Side::Server)]
@@ -101,35 +101,35 @@ impl<'a> Headed<'a> {
                     || if body.starts_with(b"{") { Message::salvage(body) } else { compact(body) };
                 return Message::all(body)
                     .or_else(|| Some([one()?].into()))
-                    .map_or(Said::Other, |all| Said::Traffic(from, all));
+                    .map_or(Meaning::Other, |all| Meaning::Traffic(from, all));
             }
         }
         let starts = |leads: &[&str]| leads.iter().any(|lead| text.starts_with(lead.as_bytes()));
         let words = without_tail(text);
         if starts(&["Initializing server...", "Attempting to connect to MCP server "]) {
-            Said::Starting
+            Meaning::Starting
         } else if starts(&["Connected to MCP server "]) {
-            Said::Connected
+            Meaning::Connected
         } else if starts(&["Shutting down server", "Server transport closed (intentional"]) {
-            Said::Stopping
+            Meaning::Stopping
         } else if starts(&["Server transport closed unexpectedly"]) {
-            Said::Died(b"Server transport closed unexpectedly")
+            Meaning::Died(b"Server transport closed unexpectedly")
         } else if starts(&["Server transport closed"]) {
-            Said::Closed
+            Meaning::Closed
         } else if !self.error {
-            Said::Other
+            Meaning::Other
         } else if starts(&["Server disconnected"]) {
-            Said::Died(b"Server disconnected")
+            Meaning::Died(b"Server disconnected")
         } else if starts(&["Couldn't start for "]) {
-            Said::CopyFailed(words)
+            Meaning::CopyFailed(words)
         } else if is_json_complaint(&words.to_str_lossy()) {
-            Said::Noise(words)
+            Meaning::Noise(words)
         } else if starts(&["spawn "]) {
-            Said::Died(words)
+            Meaning::Died(words)
         } else if starts(&["Error in MCP connection to server ", "Could not start MCP server "]) {
-            Said::Died(words.split_once_str(": ").map_or(words, |(_, error)| error))
+            Meaning::Died(words.split_once_str(": ").map_or(words, |(_, error)| error))
         } else {
-            Said::Other
+            Meaning::Other
         }
     }
 }
@@ -164,7 +164,11 @@ fn compact(summary: &[u8]) -> Option<Message<'_>> {
             message.reply = Some(Reply::Hidden);
         } else if let Some(rest) = word.strip_prefix(b"error") {
             let code = || Json::new(rest.strip_prefix(b"(code=")?.strip_suffix(b")")?).number();
-            message.reply = Some(Reply::Error { code: code(), message: Json::default() });
+            message.reply = Some(Reply::Error {
+                code: code(),
+                message: Json::default(),
+                data: Json::default(),
+            });
         }
     }
     (message.reply.is_some() || !message.method.is_empty()).then_some(message)

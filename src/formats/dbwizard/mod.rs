@@ -2,29 +2,38 @@
 
 mod ids;
 mod prefix;
-mod trail;
+
+use std::time::Duration;
 
 use bstr::ByteSlice;
 
 use super::{
-    Company, Format, Sample,
+    Format, Grouping, Matching, Sample, Vantage,
+    format::stamped_text,
     reader::{Out, Reader, Skip, Source, set_arguments, with_object},
 };
 use crate::{
     input::{Line, holds},
     json::{Json, Object},
     model::{
-        BlindSpot, Call, Diagnostic, Map, Millis, Name, Needs, Outcome, Record, Stamp, Time,
-        fingerprint,
+        BlindSpot, Call, Clues, Diagnostic, Map, Millis, Name, Names, Needs, Outcome, Record,
+        Stamp, Time, fingerprint, mark,
     },
 };
 
 use ids::Ids;
-use trail::Trail;
+
+/// The log's stamps are cut to the second, and are taken a moment after the trail's.
+const MATCHING: Matching = Matching {
+    rank: 1,
+    clock_slack: Duration::from_secs(2),
+    ..Matching::new("dbwizard", Vantage::Server)
+};
 
 const DB_WIZARD: Format = Format {
-    company: Company::Joins("dbwizard"),
     json: false,
+    matching: MATCHING,
+    stamped_text: |line| stamped_text(split_tag(line).1),
     caveat: Some(
         "DB Wizard's proxy records do not show how the calls that it let through ended, so they give no rate. Add the server's log.",
     ),
@@ -32,13 +41,36 @@ const DB_WIZARD: Format = Format {
 };
 
 pub static LOG: Format = DB_WIZARD;
+
+/// The web app's log, where that is kept apart from the servers'.
+pub static PROXY: Format = Format {
+    name: "dbwizard-proxy",
+    recognises: is_proxy_log,
+    matching: Matching { writer: "dbwizard-proxy", vantage: Vantage::Proxy, ..MATCHING },
+    ..DB_WIZARD
+};
+
 pub static AUDIT: Format = Format {
     name: "dbwizard-audit",
     recognises: is_trail,
-    company: Company::Always("dbwizard"),
     json: true,
+    grouping: Grouping::Folder,
+    // Records are delivered at least once, and so can stand in two trails.
+    matching: Matching { rank: 0, repeats_calls: true, ..MATCHING },
     ..DB_WIZARD
 };
+
+fn is_proxy_log(sample: &Sample) -> bool {
+    sample.any_line(|line| holds!(line, "MCP-ACCESS {"))
+        && !sample.any_line(|line| holds!(line, "MCP-CALL {") || holds!(line, "POOL-STATS "))
+}
+
+/// The `[mcp:config]` tag that the web app puts before a server's lines, and the rest.
+#[inline(always)]
+fn split_tag(line: &[u8]) -> (&[u8], &[u8]) {
+    let tagged = line.strip_prefix(b"[mcp:").and_then(|rest| rest.split_once_str("]"));
+    tagged.map_or((&[][..], line), |(tag, text)| (tag, text.trim_ascii_start()))
+}
 
 fn is_log(sample: &Sample) -> bool {
     sample.any_line(|line| {
@@ -78,7 +110,7 @@ fn quoted(line: &[u8], body: &[u8]) -> Option<String> {
     Json::new(line).object().members().find_map(unescaped)
 }
 
-struct Logged<'a> {
+struct CallRecord<'a> {
     stamp: Option<Stamp>,
     id: Option<u64>,
     tool: Json<'a>,
@@ -90,7 +122,7 @@ struct Logged<'a> {
     was_let_through: bool,
 }
 
-impl<'a> Logged<'a> {
+impl<'a> CallRecord<'a> {
     #[inline(always)]
     fn new(record: &Object<'a>, stamp: Option<Stamp>) -> Result<Self, Skip> {
         let [
@@ -107,7 +139,7 @@ impl<'a> Logged<'a> {
         ] = record
             .pick(["id", "ts", "tool", "outcome", "ms", "args", "op", "user", "config", "status"]);
         let is_call = !operation.exists() || operation.is("tools/call");
-        if !is_call || !tool.exists() || !outcome.exists() {
+        if !is_call || !tool.exists() {
             return Err(Skip::Ignored);
         }
         let stamp = millis_since_1970.float().and_then(Time::from_epoch).map(Stamp::from).or(stamp);
@@ -124,14 +156,18 @@ impl<'a> Logged<'a> {
         })
     }
 
-    /// All that a log line and an audit record have in common, but for the time.
-    fn key(&self) -> u64 {
-        fingerprint((self.tool.str(), self.outcome.raw(), self.millis.raw()))
+    fn clues(&self, tag: &[u8]) -> Clues {
+        Clues {
+            id: self.id.and_then(|id| mark((id, self.stamp.map(|stamp| stamp.wall)))),
+            request: mark((self.outcome.raw(), self.millis.raw())),
+            names: if tag.is_empty() && self.proxy.is_none() { Names::MadeUp } else { Names::Real },
+            ..Clues::default()
+        }
     }
 
     fn outcome(&self) -> Outcome {
         match self.outcome.keyword() {
-            _ if self.was_let_through => Outcome::Unknown,
+            _ if self.was_let_through || !self.outcome.is_set() => Outcome::Unknown,
             b"ok" | b"not-found" => Outcome::Ok,
             _ => Outcome::Failed,
         }
@@ -158,7 +194,7 @@ fn server_name(tag: &[u8]) -> Name {
 }
 
 enum Event<'a> {
-    Call(Logged<'a>),
+    Call(CallRecord<'a>),
     /// A call inside a string, as a logger's JSON layout has it.
     Quoted(Option<Stamp>, String),
     /// The line above a record, which has its time.
@@ -168,11 +204,11 @@ enum Event<'a> {
 
 #[derive(Default)]
 struct DbWizard {
-    has_logs: bool,
+    /// Servers interleave, so the last header of each tag is kept.
+    headers: Map<Vec<u8>, Option<Stamp>>,
     ids: Ids,
-    trail: Trail,
     has_server_records: bool,
-    /// The proxy's records, held until it is known whether the server's are here too.
+    /// The proxy's records, held until it is known whether the server's are in this log too.
     proxied: Vec<Call>,
 }
 
@@ -180,60 +216,36 @@ impl DbWizard {
     #[inline(always)]
     fn call(
         &mut self,
-        logged: &Logged,
+        record: &CallRecord,
         header: Option<Stamp>,
         tag: &[u8],
         out: &mut Out,
     ) -> Result<(), Skip> {
-        let stamp = out.stamp(logged.stamp.or(header));
-        let time = out.time(stamp);
+        let time = out.time(record.stamp.or(header));
         out.saw(time);
-        let (is_trail, live, source) =
-            (out.source.format.is(&AUDIT), out.source.needs.live, out.source.origin.index);
-        let hour = logged.stamp.map(|stamp| stamp.wall.seconds() / 3600);
-        if logged.id.is_some_and(|id| !self.ids.insert(hour, id)) {
-            return Err(Skip::Ignored);
-        }
-        let needs = out.source.needs;
-        self.has_server_records |= logged.proxy.is_none();
+        let hour = record.stamp.map(|stamp| stamp.wall.seconds() / 3600);
+        self.has_server_records |= record.proxy.is_none();
         // What the proxy let through, the server logs as well.
-        if logged.was_let_through && (self.has_server_records || live) {
+        if record.id.is_some_and(|id| !self.ids.insert(hour, id))
+            || record.was_let_through && self.has_server_records
+        {
             return Err(Skip::Ignored);
         }
-        // Trails are read first, except while both are being written.
-        if (live || !is_trail) && !self.trail.is_empty() {
-            let is_zoneless = !live && stamp.is_some_and(|stamp| stamp.offset.is_none());
-            if let Some(time) = time.filter(|&time| is_zoneless && self.trail.may_hold(time)) {
-                let mut call = Call::new(logged.outcome(), Some(time), out.location());
-                logged.describe(&mut call, tag, needs);
-                self.trail.postpone(logged.key(), time, call);
-                return Ok(());
-            } else if self.trail.claim(logged.key(), time, source) {
-                return Ok(());
-            }
-        }
-        if let Some(time) = time.filter(|_| live || is_trail && self.has_logs) {
-            self.trail.add(logged.key(), time, source);
-        }
-        let call = if self.has_server_records || live {
-            out.new_call(logged.outcome(), time)
+        let (needs, clues) = (out.source.needs, out.clues(|| record.clues(tag)));
+        let call = if self.has_server_records {
+            out.new_call(record.outcome(), time)
         } else {
-            self.proxied.push_mut(Call::new(logged.outcome(), time, out.location()))
+            self.proxied.push_mut(Call::new(record.outcome(), time, out.location()))
         };
-        logged.describe(call, tag, needs);
+        call.clues = clues;
+        record.describe(call, tag, needs);
         Ok(())
     }
 }
 
 impl Reader for DbWizard {
-    /// With the `[mcp:config]` tag that the web app adds.
+    /// With the tag of its line.
     type Event<'a> = (&'a [u8], Event<'a>);
-    /// Servers interleave, so the last header of each tag is kept.
-    type Stream = Map<Vec<u8>, Option<Stamp>>;
-
-    fn new(formats: &[&'static Format]) -> Self {
-        Self { has_logs: formats.iter().any(|format| format.is(&LOG)), ..Self::default() }
-    }
 
     #[inline(always)]
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Self::Event<'a>, Skip> {
@@ -241,16 +253,14 @@ impl Reader for DbWizard {
             return with_object(
                 line,
                 #[inline(always)]
-                |record| Ok((&b""[..], Event::Call(Logged::new(record, None)?))),
+                |record| Ok((&b""[..], Event::Call(CallRecord::new(record, None)?))),
             );
         }
-        let tagged = line.text.strip_prefix(b"[mcp:").and_then(|rest| rest.split_once_str("]"));
-        let (tag, text) =
-            tagged.map_or((&[][..], line.text), |(tag, text)| (tag, text.trim_ascii_start()));
+        let (tag, text) = split_tag(line.text);
         let event = if let Some((before, body)) = marked(text) {
             match quoted(text, body) {
                 Some(body) => Event::Quoted(Stamp::find(text), body),
-                None => Event::Call(Logged::new(&record(body)?, prefix::in_prefix(before))?),
+                None => Event::Call(CallRecord::new(&record(body)?, prefix::in_prefix(before))?),
             }
         } else if let header @ Some(_) = prefix::header_line(text) {
             Event::Header(header)
@@ -269,12 +279,8 @@ impl Reader for DbWizard {
     }
 
     #[inline(always)]
-    fn accept(
-        &mut self,
-        headers: &mut Self::Stream,
-        (tag, event): Self::Event<'_>,
-        out: &mut Out,
-    ) -> Result<(), Skip> {
+    fn accept(&mut self, (tag, event): Self::Event<'_>, out: &mut Out) -> Result<(), Skip> {
+        let headers = &mut self.headers;
         match event {
             Event::Header(stamp) => {
                 match headers.get_mut(tag) {
@@ -283,12 +289,12 @@ impl Reader for DbWizard {
                 }
                 Err(Skip::Ignored)
             }
-            Event::Call(logged) => {
+            Event::Call(call) => {
                 let header = headers.get_mut(tag).and_then(Option::take);
-                self.call(&logged, header, tag, out)
+                self.call(&call, header, tag, out)
             }
             Event::Quoted(stamp, body) => {
-                self.call(&Logged::new(&record(body.as_bytes())?, stamp)?, None, tag, out)
+                self.call(&CallRecord::new(&record(body.as_bytes())?, stamp)?, None, tag, out)
             }
             Event::Error(stamp, text) => {
                 let time = out.time(stamp.or_else(|| *headers.get(tag)?)).ok_or(Skip::Ignored)?;
@@ -304,12 +310,13 @@ impl Reader for DbWizard {
         }
     }
 
-    fn finish(&mut self, records: &mut Vec<Record>) {
-        if self.has_server_records {
-            self.proxied.retain(Call::failed);
-        } else {
-            self.proxied.iter_mut().for_each(|call| call.blind_spot = Some(BlindSpot::Successes));
+    fn pause(&mut self, out: &mut Out) {
+        for call in self.proxied.drain(..) {
+            if !self.has_server_records {
+                out.call(Call { blind_spot: Some(BlindSpot::Successes), ..call });
+            } else if call.failed() {
+                out.call(call);
+            }
         }
-        records.extend(self.proxied.drain(..).chain(self.trail.finish()).map(Record::Call));
     }
 }

@@ -1,19 +1,19 @@
 //! Lines of the conversation log, which is the main record of Marcus's calls.
 
 use super::{
-    DECISIONS,
-    calls::{Event, Logged},
-    glance::{Glance, glance},
-    response::Failure,
+    SERVER,
+    call::CallLine,
+    fast_path::{LineKind, classify},
 };
 use crate::{
     formats::{
         Sample,
-        reader::{Skip, Source, may_skip, object},
+        reader::{Out, Reader, Skip, Source, may_skip, object, stamp},
+        verdict::Failure,
     },
-    input::{Line, rotation_stem},
-    json::{Json, Object},
-    model::{BlindSpot, Text, fingerprint},
+    input::Line,
+    json::Json,
+    model::{BlindSpot, Fault, FaultKind, Record, Stamp, TASK_REQUEST, Text},
 };
 
 const GRIDLOCK: &str = "🚨 PROJECT GRIDLOCK DETECTED";
@@ -45,30 +45,47 @@ pub fn recognises_decisions(sample: &Sample) -> bool {
     (name.starts_with("decisions") || by_content()) && is_marcus(sample) && !has_thought(sample)
 }
 
-/// Twins are named alike, and start with the same line but for thoughts.
-pub fn twin_marks(sample: &Sample) -> Vec<u64> {
-    let name = sample.file_name();
-    let stamp = ["conversations", "decisions"]
-        .iter()
-        .find_map(|prefix| rotation_stem(&name).strip_prefix(prefix));
-    let by_name = stamp.map(|stamp| fingerprint((sample.path.parent(), stamp)));
-    let first = sample.objects.iter().find(|line| !line.get("level").is("debug"));
-    let by_content = first
-        .map(|line: &Object| fingerprint(line.pick(["timestamp", "event"]).map(Json::keyword)));
-    by_name.into_iter().chain(by_content).collect()
+pub enum Event<'a> {
+    Call(CallLine<'a>),
+    Gridlock(Option<Stamp>, Text),
 }
 
-#[inline(always)]
-pub fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
-    match glance(line.text) {
-        Glance::Chatter if may_skip(line, source) => Err(Skip::Ignored),
-        Glance::Call(call) if !source.format.is(&DECISIONS) => Ok(Event::Logged(call)),
-        _ => parse_whole(line.text, source),
+/// The decisions log is the conversation log without its successes.
+#[derive(Default)]
+pub struct Conversation<const HAS_SUCCESSES: bool>;
+
+impl<const HAS_SUCCESSES: bool> Reader for Conversation<HAS_SUCCESSES> {
+    type Event<'a> = Event<'a>;
+
+    #[inline(always)]
+    fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
+        match classify(line.text) {
+            LineKind::NoCall if may_skip(line, source) => Err(Skip::Ignored),
+            LineKind::Call(call) => Ok(Event::Call(call)),
+            _ => parse_whole(line.text),
+        }
+    }
+
+    #[inline(always)]
+    fn accept(&mut self, event: Event, out: &mut Out) -> Result<(), Skip> {
+        match event {
+            Event::Call(line) => {
+                line.emit(line.failure.is_some(), out).blind_spot =
+                    (!HAS_SUCCESSES).then_some(BlindSpot::Successes);
+            }
+            Event::Gridlock(stamp, message) => {
+                let fault =
+                    Fault::new(FaultKind::Gridlock, out.time(stamp), message, out.location());
+                let (server, tool) = (Some(SERVER), Some(TASK_REQUEST.into()));
+                out.emit(Record::Fault(Box::new(Fault { server, tool, ..fault })));
+            }
+        }
+        Ok(())
     }
 }
 
 #[inline(never)]
-fn parse_whole<'a>(text: &'a [u8], source: &Source) -> Result<Event<'a>, Skip> {
+fn parse_whole(text: &[u8]) -> Result<Event<'_>, Skip> {
     let line = object(&Line { text, ..Line::default() })?;
     let [event, timestamp, thought, context, tool, message, level, error, retry_reason, response] =
         line.pick([
@@ -83,21 +100,14 @@ fn parse_whole<'a>(text: &'a [u8], source: &Source) -> Result<Event<'a>, Skip> {
             "retry_reason",
             "response",
         ]);
-    let blind_spot = source.format.is(&DECISIONS).then_some(BlindSpot::Successes);
-    let call = |tool, data, failure| Logged {
-        time: source.time(timestamp),
-        tool,
-        data,
-        failure,
-        blind_spot,
-    };
+    let call = |tool, data, failure| CallLine { stamp: stamp(timestamp), tool, data, failure };
     if event.is("pm_thinking") {
         let thought = thought.or(message);
         let tool = context.get("tool_name");
         return if announces(thought, tool, "succeeded") {
-            Ok(Event::Logged(call(tool, context, None)))
+            Ok(Event::Call(call(tool, context, None)))
         } else if thought.str().is_some_and(|thought| thought == GRIDLOCK) {
-            Ok(Event::Gridlock(source.time(timestamp), gridlock_message(context)))
+            Ok(Event::Gridlock(stamp(timestamp), gridlock_message(context)))
         } else {
             Err(Skip::Ignored)
         };
@@ -106,7 +116,7 @@ fn parse_whole<'a>(text: &'a [u8], source: &Source) -> Result<Event<'a>, Skip> {
     if level.is("info") || !announces(text, tool, "returned failure") {
         return Err(Skip::Ignored);
     }
-    Ok(Event::Logged(call(
+    Ok(Event::Call(call(
         tool,
         line.json(),
         Some(Failure::new(&response.object(), error, retry_reason)),
@@ -160,10 +170,9 @@ mod tests {
             banner: 0,
             zone: Zone::UTC,
             needs: Default::default(),
-            is_rotated: false,
         };
-        match parse(&Line { text, ..Line::default() }, &source) {
-            Ok(Event::Logged(call)) => Some((call.tool.str()?.into(), call.failure.is_some())),
+        match Conversation::<true>::parse(&Line { text, ..Line::default() }, &source) {
+            Ok(Event::Call(call)) => Some((call.tool.str()?.into(), call.failure.is_some())),
             _ => None,
         }
     }

@@ -3,11 +3,11 @@
 use crate::{
     formats::{
         Sample,
-        reader::{Out, Reader, Skip, Source, object_if},
+        reader::{Out, Reader, Skip, Source, object_if, stamp},
     },
     input::{Line, holds},
     json::Json,
-    model::{AgentEvent, AgentNews, Record, Time},
+    model::{AgentEvent, AgentNews, Record, Stamp},
 };
 
 const TYPES: [&str; 15] = [
@@ -39,8 +39,7 @@ pub fn recognises(sample: &Sample) -> bool {
 pub struct Events;
 
 impl Reader for Events {
-    type Event<'a> = (Time, AgentNews, Json<'a>);
-    type Stream = ();
+    type Event<'a> = (Stamp, AgentNews, Json<'a>);
 
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Self::Event<'a>, Skip> {
         let may_matter =
@@ -54,15 +53,10 @@ impl Reader for Events {
             _ => return Err(Skip::Ignored),
         };
         // Realtime lines are flat.
-        Ok((source.time(timestamp).ok_or(Skip::Damaged)?, news, data.or(line.json())))
+        Ok((stamp(timestamp).ok_or(Skip::Damaged)?, news, data.or(line.json())))
     }
 
-    fn accept(
-        &mut self,
-        _: &mut (),
-        (time, news, data): Self::Event<'_>,
-        out: &mut Out,
-    ) -> Result<(), Skip> {
+    fn accept(&mut self, (stamp, news, data): Self::Event<'_>, out: &mut Out) -> Result<(), Skip> {
         let [worker, agent, role, skills, task, task_id, task_name] = data.object().pick([
             "worker_id",
             "agent_id",
@@ -81,6 +75,7 @@ impl Reader for Events {
             }
         };
         let agent = worker.or(agent).text().ok_or(Skip::Ignored)?;
+        let time = out.time(Some(stamp)).ok_or(Skip::Damaged)?;
         let task = task.get("id").or(task_id).text();
         out.emit(Record::Agent(Box::new(AgentEvent {
             time,

@@ -1,46 +1,46 @@
 //! Marcus, a task server for coding agents, as its code writes logs and as its manual describes them.
 
 mod audit;
-mod calls;
+mod call;
 mod conversation;
 mod events;
-mod glance;
+mod fast_path;
 mod python_log;
 mod report;
-mod response;
 
-pub use response::Failure;
+use std::time::Duration;
 
-use super::{Company, Format};
+use super::{Format, Matching, Vantage};
 use crate::model::Name;
+use conversation::Conversation;
 
 const SERVER: Name = Name::const_new("marcus");
+const MATCHING: Matching = Matching::new("marcus", Vantage::Server);
 
 pub static CONVERSATION: Format = Format {
-    company: Company::Joins("marcus"),
-    twin_marks: Some(conversation::twin_marks),
-    ..Format::new::<calls::Calls>("marcus-conversation", conversation::recognises)
+    matching: MATCHING,
+    ..Format::new::<Conversation<true>>("marcus-conversation", conversation::recognises)
 };
 
 /// The conversation log without its `debug` lines, which is where successes are.
 pub static DECISIONS: Format = Format {
-    company: Company::Joins("marcus"),
-    twin_marks: Some(conversation::twin_marks),
+    matching: Matching { rank: 1, ..MATCHING },
     part_of: Some("marcus-conversation"),
     caveat: Some(
         "Marcus's decisions_* files hold failures only, so they give no rate. Add the conversations_* files.",
     ),
-    ..Format::new::<calls::Calls>("marcus-decisions", conversation::recognises_decisions)
+    ..Format::new::<Conversation<false>>("marcus-decisions", conversation::recognises_decisions)
 };
 
 pub static AUDIT: Format = Format {
-    company: Company::Always("marcus"),
-    ..Format::new::<calls::Calls>("marcus-audit", audit::recognises)
+    // An audit line follows its conversation line by a few milliseconds, or more on a busy disk.
+    matching: Matching { rank: 2, clock_slack: Duration::from_secs(2), ..MATCHING },
+    ..Format::new::<audit::Audit>("marcus-audit", audit::recognises)
 };
 
 pub static EVENTS: Format = Format {
     holds_calls: false,
-    ages: false,
+    skippable_when_old: false,
     ..Format::new::<events::Events>("marcus-events", events::recognises)
 };
 

@@ -37,11 +37,17 @@ fn is_report(message: &[u8]) -> bool {
 }
 
 #[derive(Default)]
-pub struct PythonLog;
+pub struct PythonLog {
+    entries: Entries<Self>,
+}
 
 impl Dialect for PythonLog {
     fn wants(header: &Header) -> bool {
         header.level >= Level::Error || header.message.starts_with(b"Diagnostic Report")
+    }
+
+    fn is_unfinished(text: &str) -> bool {
+        is_report(text.as_bytes()) && report::lacks_its_end(text)
     }
 
     fn begins_line(text: &str) -> bool {
@@ -51,26 +57,20 @@ impl Dialect for PythonLog {
 
 impl Reader for PythonLog {
     type Event<'a> = LogLine<'a>;
-    type Stream = Entries<Self>;
 
     fn parse<'a>(line: &Line<'a>, _: &Source) -> Result<LogLine<'a>, Skip> {
         Ok(LogLine::parse(line.text))
     }
 
-    fn accept(
-        &mut self,
-        entries: &mut Entries<Self>,
-        line: LogLine,
-        out: &mut Out,
-    ) -> Result<(), Skip> {
-        if let Some(entry) = entries.push(line, out) {
+    fn accept(&mut self, line: LogLine, out: &mut Out) -> Result<(), Skip> {
+        if let Some(entry) = self.entries.push(line, out) {
             use_entry(entry, out);
         }
-        Err(Skip::Ignored)
+        Err(Skip::Buffered)
     }
 
-    fn pause(&mut self, entries: &mut Entries<Self>, out: &mut Out) {
-        if let Some(entry) = entries.take() {
+    fn pause(&mut self, out: &mut Out) {
+        if let Some(entry) = self.entries.take() {
             use_entry(entry, out);
         }
     }

@@ -1,5 +1,9 @@
 //! The text of a Diagnostic Report, in the shape that Marcus writes and the one it documents.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use crate::{
     formats::{Source, python::Entry},
     model::{BlockedTask, Issue, Report, Stamp, TaskCounts},
@@ -29,6 +33,12 @@ pub fn begins_line(text: &str) -> bool {
         "Issues found:",
     ];
     STARTS.iter().any(|start| text.starts_with(start)) || issue_heading(text).is_some()
+}
+
+/// Whether a report in Marcus's own shape has not reached its third rule, which ends it.
+pub fn lacks_its_end(text: &str) -> bool {
+    static RULE: LazyLock<Finder> = LazyLock::new(|| Finder::new("\n=========="));
+    matches!(RULE.find_iter(text.as_bytes()).count(), 1 | 2)
 }
 
 /// `None` if the report has no time, as when it was cut off: it could be paired with nothing.

@@ -27,6 +27,11 @@ pub trait Dialect {
         false
     }
 
+    /// Whether an entry must go on, so that a line which looks like a header is text within it.
+    fn is_unfinished(_text: &str) -> bool {
+        false
+    }
+
     /// Whether text can start a line of a message, and so is no wrapped rest of the line before.
     fn begins_line(_text: &str) -> bool {
         false
@@ -63,6 +68,8 @@ pub struct Entries<D> {
     /// Stands for the stamps that Rich leaves out, and for that of a traceback on the next line.
     last_stamp: Option<Stamp>,
     follows_header: bool,
+    /// How many lines of the open entry looked like headers.
+    quoted_headers: u32,
     dialect: PhantomData<fn(D)>,
 }
 
@@ -74,6 +81,7 @@ impl<D> Default for Entries<D> {
             time_column: TIME_COLUMN,
             last_stamp: None,
             follows_header: false,
+            quoted_headers: 0,
             dialect: PhantomData,
         }
     }
@@ -86,6 +94,10 @@ impl<D: Dialect> Entries<D> {
         let follows_header =
             std::mem::replace(&mut self.follows_header, matches!(line, LogLine::Header(_)));
         let text = match line {
+            LogLine::Header(header) if self.is_quoted(&header) => {
+                self.quoted_headers += 1;
+                return self.extend("\n", &out.outer.text.to_str_lossy(), out);
+            }
             LogLine::Header(header) => {
                 self.last_stamp = header.stamp;
                 if D::wants(&header) {
@@ -117,6 +129,17 @@ impl<D: Dialect> Entries<D> {
             }
             None => self.take(),
         }
+    }
+
+    /// A name within an entry can hold a line break, and after it anything at all. An entry that
+    /// was cut short must not swallow the rest of the log, though.
+    fn is_quoted(&self, header: &Header) -> bool {
+        const MOST: u32 = 20;
+        let is_inside =
+            |open: &Entry| D::is_unfinished(&open.text) && !header.logger.contains(&b'.');
+        self.quoted_headers < MOST
+            && self.unwrap.is_none()
+            && self.open.as_ref().is_some_and(is_inside)
     }
 
     fn expects_traceback(&self) -> bool {
@@ -185,7 +208,7 @@ impl<D: Dialect> Entries<D> {
 
     #[inline]
     pub fn take(&mut self) -> Option<Entry> {
-        self.unwrap = None;
+        (self.unwrap, self.quoted_headers) = (None, 0);
         self.open.take()
     }
 }

@@ -9,15 +9,15 @@ mod server_lines;
 pub use entries::{Dialect, Entries, Entry};
 pub use header::{Header, Level, LogLine};
 
-use super::{Company, Format};
+use super::{Format, Grouping};
 
 pub static SERVER: Format = Format {
     json: false,
     embeds: true,
-    company: Company::Rotations,
+    grouping: Grouping::Rotations,
     caveat: Some(
         "A Python MCP server logs no successes by default, and SDK 1.x no outcomes at all, so there is no rate. \
          Add FastMCP's DetailedTimingMiddleware, or run the server through `mcplog record`.",
     ),
-    ..Format::new::<server::Server>("python-server", server_lines::recognises)
+    ..Format::new::<server::Process>("python-server", server_lines::recognises)
 };

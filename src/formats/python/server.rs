@@ -2,14 +2,14 @@
 //!
 //! No line has a request id, and up to five loggers each report the same ending. Those lines come
 //! one after another as the call unwinds, so an ending joins the one before it unless it has the
-//! same witness or disagrees with it.
+//! same logger or disagrees with it.
 
 use std::collections::VecDeque;
 
 use super::{
     Dialect, Entries, Entry, Header, Level, LogLine,
     entries::TRACEBACK,
-    server_lines::{Ending, OPENINGS, Said, Witness, cause, read},
+    server_lines::{Ending, Event, Logger, OPENINGS, cause, read},
 };
 use crate::{
     formats::{
@@ -24,10 +24,7 @@ use crate::{
 /// Most calls that SDK 1.x takes are never mentioned again, so only so many are kept open.
 const MOST_OPEN: usize = 256;
 
-#[derive(Default)]
-pub struct Server;
-
-impl Dialect for Server {
+impl Dialect for Process {
     fn wants(header: &Header) -> bool {
         header.level >= Level::Error || Self::begins_entry(header.message)
     }
@@ -40,12 +37,12 @@ impl Dialect for Server {
 
 #[derive(Default)]
 pub struct Process {
-    entries: Entries<Server>,
+    entries: Entries<Self>,
     name: Option<Name>,
     serving: bool,
     /// Outcome `Unknown` until middleware shows the start, and so promises to show the end.
     open: VecDeque<Call>,
-    ended: Option<(Call, Vec<Witness>)>,
+    ended: Option<(Call, Vec<Logger>)>,
 }
 
 impl Process {
@@ -60,8 +57,8 @@ impl Process {
 
     fn use_entry(&mut self, entry: &Entry, out: &mut Out) {
         let server = self.name.clone().or_else(|| out.container());
-        if let Some(said) = read(&entry.text) {
-            self.hear(said, entry, out);
+        if let Some(event) = read(&entry.text) {
+            self.apply(event, entry, out);
             self.serving = true;
         } else if !self.serving && entry.level.is_none() && entry.text.starts_with(TRACEBACK) {
             let fault = Fault::new(
@@ -90,13 +87,13 @@ impl Process {
         out.used(entry.lines);
     }
 
-    fn hear(&mut self, said: Said, entry: &Entry, out: &mut Out) {
-        if !matches!(&said, Said::Ended(ending) if self.is_echo(ending)) {
+    fn apply(&mut self, event: Event, entry: &Entry, out: &mut Out) {
+        if !matches!(&event, Event::Ended(ending) if self.is_repeat(ending)) {
             self.flush(out);
         }
-        match said {
-            Said::Serving(None) => {}
-            Said::Serving(Some(name)) => {
+        match event {
+            Event::Serving(None) => {}
+            Event::Serving(Some(name)) => {
                 self.open.drain(..).for_each(|call| out.call(call));
                 self.name = Some(name.into());
                 let (time, location) = (entry.time, entry.location.clone());
@@ -107,8 +104,8 @@ impl Process {
                     location,
                 }));
             }
-            Said::Received => self.keep_open(self.new_call(entry, out), out),
-            Said::Started { params, began } => {
+            Event::Received => self.keep_open(self.new_call(entry, out), out),
+            Event::Started { params, began } => {
                 self.open.pop_back_if(|call| call.outcome == Outcome::Unknown);
                 let mut call = Call {
                     outcome: Outcome::Unanswered,
@@ -124,7 +121,7 @@ impl Process {
                 }
                 self.keep_open(call, out);
             }
-            Said::Cancelled { reason } => {
+            Event::Cancelled { reason } => {
                 let oldest = self.open.iter().position(|call| call.outcome == Outcome::Unanswered);
                 if let Some(mut call) =
                     oldest.and_then(|at| self.open.remove(at)).or_else(|| self.open.pop_back())
@@ -135,7 +132,7 @@ impl Process {
                     out.call(call);
                 }
             }
-            Said::Ended(ending) => self.end(ending, entry, out),
+            Event::Ended(ending) => self.end(ending, entry, out),
         }
     }
 
@@ -148,10 +145,10 @@ impl Process {
         }
     }
 
-    fn is_echo(&self, ending: &Ending) -> bool {
-        self.ended.as_ref().is_some_and(|(call, witnesses)| {
-            ending.witness != Witness::Server
-                && !witnesses.contains(&ending.witness)
+    fn is_repeat(&self, ending: &Ending) -> bool {
+        self.ended.as_ref().is_some_and(|(call, loggers)| {
+            ending.logger != Logger::Server
+                && !loggers.contains(&ending.logger)
                 && call.failed() == ending.failure.is_some()
                 && names_agree(call, ending)
         })
@@ -170,7 +167,7 @@ impl Process {
     }
 
     fn end(&mut self, ending: Ending, entry: &Entry, out: &mut Out) {
-        let (mut call, mut witnesses) = self.ended.take().unwrap_or_else(|| {
+        let (mut call, mut loggers) = self.ended.take().unwrap_or_else(|| {
             let call =
                 self.take_open(&ending, entry.time).unwrap_or_else(|| self.new_call(entry, out));
             (
@@ -189,11 +186,11 @@ impl Process {
             let kind = call.kind.take().unwrap_or(kind.into());
             call.fail(&kind, (!message.is_empty()).then(|| message.into()));
         }
-        if !matches!(ending.witness, Witness::Server | Witness::ErrorHandling) {
+        if !matches!(ending.logger, Logger::Server | Logger::ErrorHandling) {
             call.blind_spot = None;
         }
-        witnesses.push(ending.witness);
-        self.ended = Some((call, witnesses));
+        loggers.push(ending.logger);
+        self.ended = Some((call, loggers));
     }
 
     fn flush(&mut self, out: &mut Out) {
@@ -207,29 +204,28 @@ fn names_agree(call: &Call, ending: &Ending) -> bool {
     call.tool.as_ref().zip(ending.tool).is_none_or(|(known, named)| known == named)
 }
 
-impl Reader for Server {
+impl Reader for Process {
     type Event<'a> = LogLine<'a>;
-    type Stream = Process;
 
     fn parse<'a>(line: &Line<'a>, _: &Source) -> Result<LogLine<'a>, Skip> {
         Ok(LogLine::parse(line.text))
     }
 
-    fn accept(&mut self, process: &mut Process, line: LogLine, out: &mut Out) -> Result<(), Skip> {
-        if let Some(entry) = process.entries.push(line, out) {
-            process.use_entry(&entry, out);
+    fn accept(&mut self, line: LogLine, out: &mut Out) -> Result<(), Skip> {
+        if let Some(entry) = self.entries.push(line, out) {
+            self.use_entry(&entry, out);
         }
-        Err(Skip::Ignored)
+        Err(Skip::Buffered)
     }
 
-    fn pause(&mut self, process: &mut Process, out: &mut Out) {
-        if let Some(entry) = process.entries.take() {
-            process.use_entry(&entry, out);
+    fn pause(&mut self, out: &mut Out) {
+        if let Some(entry) = self.entries.take() {
+            self.use_entry(&entry, out);
         }
-        process.flush(out);
+        self.flush(out);
     }
 
-    fn close(&mut self, process: Process, out: &mut Out) {
-        process.open.into_iter().for_each(|call| out.call(call));
+    fn close(self, out: &mut Out) {
+        self.open.into_iter().for_each(|call| out.call(call));
     }
 }

@@ -56,7 +56,7 @@ pub fn recognises(sample: &Sample) -> bool {
 
 /// Who logged the end of a call. With stacked middleware each of them does, innermost first.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Witness {
+pub enum Logger {
     Server,
     DetailedTiming,
     Timing,
@@ -65,7 +65,7 @@ pub enum Witness {
 }
 
 pub struct Ending<'a> {
-    pub witness: Witness,
+    pub logger: Logger,
     pub tool: Option<&'a str>,
     /// The kind and the message.
     pub failure: Option<(&'static str, Cow<'a, str>)>,
@@ -74,7 +74,7 @@ pub struct Ending<'a> {
     pub began: Option<Time>,
 }
 
-pub enum Said<'a> {
+pub enum Event<'a> {
     Serving(Option<&'a str>),
     /// SDK 1.x took a call, of which it says nothing more.
     Received,
@@ -88,60 +88,60 @@ pub enum Said<'a> {
     Ended(Ending<'a>),
 }
 
-pub fn read(text: &str) -> Option<Said<'_>> {
-    let ended = |witness, tool, failure, duration| {
-        Some(Said::Ended(Ending { witness, tool, failure, duration, began: None }))
+pub fn read(text: &str) -> Option<Event<'_>> {
+    let ended = |logger, tool, failure, duration| {
+        Some(Event::Ended(Ending { logger, tool, failure, duration, began: None }))
     };
     let error = |message| Some((kind::TOOL_ERROR, Cow::Borrowed(before_traceback(message))));
     if let Some(request) = text.strip_prefix("Processing request of type") {
         Some(if request.trim_start().starts_with("CallToolRequest") {
-            Said::Received
+            Event::Received
         } else {
-            Said::Serving(None)
+            Event::Serving(None)
         })
     } else if let Some(rest) = text.strip_prefix("Starting MCP server") {
-        Some(Said::Serving(quoted(rest).map(|(name, _)| name)))
+        Some(Event::Serving(quoted(rest).map(|(name, _)| name)))
     } else if let Some((tool, rest)) = text.strip_prefix("Error calling tool").and_then(quoted) {
-        ended(Witness::Server, Some(tool), Some((kind::EXCEPTION, cause(rest).into())), None)
+        ended(Logger::Server, Some(tool), Some((kind::EXCEPTION, cause(rest).into())), None)
     } else if let Some((tool, _)) = text.strip_prefix("Invalid arguments for tool").and_then(quoted)
     {
         ended(
-            Witness::Server,
+            Logger::Server,
             Some(tool),
             Some(("invalid-arguments", before_traceback(text).into())),
             None,
         )
     } else if let Some((tool, rest)) = text.strip_prefix("Tool").and_then(quoted) {
         if let Some((duration, message)) = timed(rest) {
-            ended(Witness::DetailedTiming, Some(tool), message.and_then(error), duration)
+            ended(Logger::DetailedTiming, Some(tool), message.and_then(error), duration)
         } else if rest.starts_with("raised an unexpected") {
-            ended(Witness::Server, Some(tool), Some((kind::EXCEPTION, cause(rest).into())), None)
+            ended(Logger::Server, Some(tool), Some((kind::EXCEPTION, cause(rest).into())), None)
         } else if rest.starts_with("rejected arguments") {
             ended(
-                Witness::Server,
+                Logger::Server,
                 Some(tool),
                 Some(("invalid-arguments", before_traceback(rest).into())),
                 None,
             )
         } else {
             let message = before_traceback(rest.strip_prefix("failed:")?);
-            ended(Witness::Server, Some(tool), error(without_quotes(message)), None)
+            ended(Logger::Server, Some(tool), error(without_quotes(message)), None)
         }
     } else if let Some(rest) = text.strip_prefix("Request ") {
         match rest.strip_prefix("tools/call").and_then(|rest| timed(rest.trim_start())) {
             Some((duration, message)) => {
-                ended(Witness::Timing, None, message.and_then(error), duration)
+                ended(Logger::Timing, None, message.and_then(error), duration)
             }
             None => rest
                 .split_once(' ')?
                 .1
                 .starts_with("cancelled - ")
-                .then_some(Said::Cancelled { reason: None }),
+                .then_some(Event::Cancelled { reason: None }),
         }
     } else if let Some(message) = text.strip_prefix("Failed message: tools/call -") {
-        ended(Witness::Logging, None, error(message), None)
+        ended(Logger::Logging, None, error(message), None)
     } else if let Some(message) = text.strip_prefix("Error in tools/call:") {
-        ended(Witness::ErrorHandling, None, error(message), None)
+        ended(Logger::ErrorHandling, None, error(message), None)
     } else {
         let fields = ["Processing message:", "Completed message:"]
             .iter()
@@ -206,7 +206,7 @@ pub fn cause(text: &str) -> &str {
 }
 
 /// A line of the logging middleware, as `key=value` pairs or as JSON.
-fn middleware(text: &str) -> Option<Said<'_>> {
+fn middleware(text: &str) -> Option<Event<'_>> {
     const KEYS: [&str; 6] = ["event", "method", "timestamp", "duration_ms", "payload", "error"];
     let [event, method, stamp, duration, payload, error] = match Json::leading(text.as_bytes()) {
         Some(json) => json.object().pick(KEYS).map(Json::text::<Cow<str>>),
@@ -216,24 +216,20 @@ fn middleware(text: &str) -> Option<Said<'_>> {
     let began = stamp.and_then(|stamp| Time::parse(stamp.as_bytes()));
     let ended = |failure| {
         let duration = duration.and_then(|number| Millis::new(number.parse().ok()?));
-        Some(Said::Ended(Ending {
-            witness: Witness::Logging,
-            tool: None,
-            failure,
-            duration,
-            began,
-        }))
+        Some(Event::Ended(Ending { logger: Logger::Logging, tool: None, failure, duration, began }))
     };
     match (&*event, &*method) {
-        ("request_start", "tools/call") => Some(Said::Started { params: payload, began }),
+        ("request_start", "tools/call") => Some(Event::Started { params: payload, began }),
         ("request_success", "tools/call") => ended(None),
         ("request_error", "tools/call") => {
             ended(Some((kind::TOOL_ERROR, error.unwrap_or_default())))
         }
-        ("request_start", _) => Some(Said::Serving(None)),
+        ("request_start", _) => Some(Event::Serving(None)),
         ("notification_start", "notifications/cancelled") => {
             let payload = Json::leading(payload.as_bytes()).unwrap_or_default();
-            Some(Said::Cancelled { reason: payload.get("params").or(payload).get("reason").text() })
+            Some(Event::Cancelled {
+                reason: payload.get("params").or(payload).get("reason").text(),
+            })
         }
         _ => None,
     }

@@ -1,37 +1,18 @@
-//! The life of a server as its client sees it: starts, calls, noise, standard error and deaths.
-
-use std::time::Duration;
+//! One connection to a server: its messages, turned into calls and steps in the server's life.
 
 use super::{
-    Inspect, Message, Side, is_timeout,
+    Inspect, Message, Reply, Side,
     requests::{Requests, Settled},
 };
 use crate::{
-    formats::reader::{OPEN_LIMIT, Out},
-    json::Json,
-    model::{
-        Call, Cause, Diagnostic, Fault, FaultKind, Location, Name, Needs, Outcome, Phase, Record,
-        ServerEvent, Text, Time, kind,
+    formats::{
+        lifecycle::{Lifecycle, Moment, is_timeout},
+        reader::{OPEN_LIMIT, Out},
+        stderr::PIPE_LAG,
     },
+    json::Json,
+    model::{Call, Cause, Diagnostic, FaultKind, Name, Needs, Outcome, Record, State, Text, Time},
 };
-
-/// Stray lines this close together are one incident.
-const BURST: Duration = Duration::from_secs(1);
-
-/// Standard output and error are two pipes, so what comes through one can overtake the other.
-const PIPE_LAG: Duration = Duration::from_millis(50);
-
-#[derive(Clone, Debug, Default)]
-pub struct Moment {
-    pub time: Option<Time>,
-    pub location: Location,
-}
-
-impl Out<'_> {
-    pub fn at(&self, time: Option<Time>) -> Moment {
-        Moment { time, location: self.location() }
-    }
-}
 
 /// Whether a client's error is its JSON parser choking on the server's standard output.
 pub fn is_json_complaint(error: &str) -> bool {
@@ -46,50 +27,25 @@ pub fn is_json_complaint(error: &str) -> bool {
     .any(|wording| error.contains(wording))
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Life {
-    /// The log began in the middle of it.
-    #[default]
-    Unseen,
-    Starting,
-    Connected,
-    /// By a fault or on purpose. Either way, what is logged next is an echo.
-    Over,
-}
-
+/// Start it, and pause or close it, through its own methods, which also settle the open requests.
 #[derive(Default)]
 pub struct Connection {
-    pub server: Option<Name>,
+    pub life: Lifecycle,
     pub session: Option<Name>,
-    /// What has been settled, for the owner to take.
-    pub records: Vec<Record>,
     requests: Requests,
-    life: Life,
-    /// The fault that ended it, held back since standard error often arrives later.
-    death: Option<Fault>,
-    /// Why it may be about to die.
-    suspicion: Option<(Text, Moment)>,
-    /// The time of the last stray line, if nothing proper has come since.
-    noise: Option<Option<Time>>,
-    /// Standard error since the server last answered.
-    stderr: LastLines,
-    /// When it was last written to, if it came through a pipe.
-    stderr_time: Option<Time>,
-    /// Standard error that has not been reported yet.
-    fresh: Option<(Box<Diagnostic>, LastLines)>,
     /// The call that ended last, since what it wrote may be read just after its answer.
     last_call: Option<(Name, Time)>,
 }
 
 impl Connection {
     pub fn new(server: Option<Name>, needs: Needs, inspect: Option<Inspect>) -> Self {
-        let mut connection = Self { server, ..Self::default() };
+        let mut connection = Self { life: Lifecycle::new(server), ..Self::default() };
         (connection.requests.needs, connection.requests.inspect) = (needs, inspect);
         connection
     }
 
     pub fn is_connected(&self) -> bool {
-        self.life == Life::Connected
+        self.life.state() == State::Up
     }
 
     /// How many requests have had no answer yet.
@@ -97,62 +53,75 @@ impl Connection {
         self.requests.len()
     }
 
+    pub fn open_calls(&self) -> impl Iterator<Item = &Call> {
+        self.requests.open_calls()
+    }
+
     /// Hands what has been settled to a reader's output.
     pub fn drain_into(&mut self, out: &mut Out) {
         out.has_room(self.waiting());
-        if !self.records.is_empty() {
-            out.emit_all(&mut self.records);
-        }
+        self.life.drain_into(out);
     }
 
     pub fn message(&mut self, from: Option<Side>, message: &Message, at: &Moment) {
-        self.flush_stderr();
-        self.noise = None;
-        if message.method == b"initialize" {
-            self.close_calls();
-            if self.life != Life::Starting {
-                self.start(at);
-            }
+        if message.method == b"notifications/message" {
+            return self.log_message(message.params, at);
+        }
+        self.life.saw_message();
+        if message.method == b"initialize" && self.life.state() != State::Starting {
+            self.start(at);
         }
         match self.requests.read(from, message, at, self.waiting() < OPEN_LIMIT) {
             None => {}
             Some(Settled::Call(call)) => {
-                if let Some(super::Reply::Result(result, _)) =
-                    message.reply.filter(|_| self.life != Life::Connected)
+                // The stateless revision has no handshake.
+                if let Some(Reply::Result(result, _)) =
+                    message.reply.filter(|_| self.life.state() <= State::Starting)
                 {
-                    // The stateless revision has no handshake.
                     self.learn_name(result);
-                    self.connect(at);
+                    self.life.connect(at);
                 }
                 self.call(call);
             }
             Some(Settled::Handshake(result)) => {
                 self.learn_name(result);
-                self.connect(at);
+                self.life.connect(at);
             }
-            Some(Settled::HandshakeRefused(error)) => self.die(error.unwrap_or_default(), at),
+            Some(Settled::HandshakeRefused(error)) => {
+                self.life.refuse(error.unwrap_or_default(), at)
+            }
             Some(Settled::HandshakeAbandoned(Some(reason))) if is_timeout(&reason) => {
-                self.die(reason, at)
+                self.life.die(reason, at)
             }
             Some(Settled::HandshakeAbandoned(_)) => {}
             Some(Settled::ToolsRefused(error)) => {
-                self.fault(FaultKind::ToolUnavailable, error.unwrap_or_default(), at)
+                self.life.fault(FaultKind::ToolUnavailable, error.unwrap_or_default(), at)
             }
             Some(Settled::Orphan(error)) => {
-                self.fault(FaultKind::ProtocolError, error.unwrap_or_default(), at)
+                self.life.fault(FaultKind::ProtocolError, error.unwrap_or_default(), at)
             }
         }
     }
 
+    /// A server may send the cause of a failure as a log message, and only a bland error after it.
+    fn log_message(&mut self, params: Json, at: &Moment) {
+        let [level, data] = params.object().pick(["level", "data"]);
+        if !matches!(level.keyword(), b"debug" | b"info" | b"notice")
+            && let Some(text) = data.get("message").or(data.get("msg")).or(data).text::<Text>()
+        {
+            text.lines().for_each(|line| self.stderr(line, at));
+        }
+    }
+
     fn learn_name(&mut self, result: Json) {
-        if self.server.is_none() {
+        let Lifecycle { server, records, .. } = &mut self.life;
+        if server.is_none() {
             let [info, meta] = result.object().pick(["serverInfo", "_meta"]);
-            self.server =
-                info.or(meta.get("io.modelcontextprotocol/serverInfo")).get("name").text();
-            for record in self.records.iter_mut().take_while(|_| self.server.is_some()) {
+            *server = info.or(meta.get("io.modelcontextprotocol/serverInfo")).get("name").text();
+            for record in records.iter_mut().take_while(|_| server.is_some()) {
                 match record {
-                    Record::Call(call) => call.server.clone_from(&self.server),
-                    Record::Fault(fault) => fault.server.clone_from(&self.server),
+                    Record::Call(call) => call.server.clone_from(server),
+                    Record::Fault(fault) => fault.server.clone_from(server),
                     _ => {}
                 }
             }
@@ -160,221 +129,72 @@ impl Connection {
     }
 
     #[inline(always)]
-    pub fn call(&mut self, mut call: Call) {
-        call.server = self.server.clone();
+    fn call(&mut self, mut call: Call) {
         if self.requests.needs.context_of(call.failed()) {
             call.session = self.session.clone();
         }
-        let answered = matches!(call.outcome, Outcome::Ok | Outcome::Unknown)
-            || call.has_kind(kind::TOOL_ERROR);
-        if answered {
-            self.forget_stderr(call.time);
-        }
         self.last_call = call.detail().and_then(|detail| detail.id.clone()).zip(call.time);
-        self.records.push(Record::Call(call));
+        self.life.call(call);
     }
 
-    /// The server has answered, so what it wrote before says nothing of a later death.
-    #[inline]
-    fn forget_stderr(&mut self, answered: Option<Time>) {
-        if self
-            .stderr_time
-            .zip(answered)
-            .is_none_or(|(written, then)| then.since(written) > PIPE_LAG)
-        {
-            self.stderr.0.clear();
-        }
-    }
-
+    /// Ids start again with the next connection, so whatever is open ends here.
     fn close_calls(&mut self) {
-        self.requests.close().into_iter().for_each(|call| self.call(call));
-    }
-
-    fn announce(&mut self, phase: Phase, at: &Moment) {
-        // A capture names its server only in the answer to the handshake.
-        if self.server.is_some() {
-            let (time, location) = (at.time, at.location.clone());
-            self.records.push(Record::Server(ServerEvent {
-                time,
-                server: self.server.clone(),
-                phase,
-                location,
-            }));
+        for mut call in self.requests.close() {
+            if call.outcome == Outcome::Unanswered {
+                self.life.cut_short(&mut call);
+            }
+            self.call(call);
         }
     }
 
     pub fn start(&mut self, at: &Moment) {
-        self.close();
-        self.stderr.0.clear();
-        self.life = Life::Starting;
-        self.announce(Phase::Starting, at);
+        self.close_calls();
+        self.life.start(at);
     }
 
-    pub fn connect(&mut self, at: &Moment) {
-        if self.life != Life::Connected {
-            self.pause();
-            // What a server prints while it starts well is a banner.
-            self.forget_stderr(at.time);
-            (self.life, self.suspicion) = (Life::Connected, None);
-            self.announce(Phase::Connected, at);
-        }
-    }
-
-    /// The client ends the connection on purpose.
-    pub fn stop(&mut self, at: &Moment) {
-        self.confirm_suspicion();
-        if self.life != Life::Over {
-            self.life = Life::Over;
-            self.announce(Phase::Stopped, at);
-        }
-    }
-
-    /// An error that is a failed start if no handshake follows it.
-    pub fn suspect(&mut self, message: Text, at: &Moment) {
-        if self.life == Life::Starting {
-            self.suspicion.get_or_insert((message, at.clone()));
-        }
-    }
-
-    fn confirm_suspicion(&mut self) {
-        if let Some((message, at)) = self.suspicion.take() {
-            self.die(message, &at);
-        }
-    }
-
-    /// The client says that a start failed, whether or not the log showed it beginning.
-    pub fn fail_to_start(&mut self, message: Text, at: &Moment) {
-        if self.life != Life::Over || self.death.is_none() {
-            self.life = Life::Starting;
-        }
-        self.die(message, at);
-    }
-
-    /// The server is gone. However often a client says so, it is one fault.
-    pub fn die(&mut self, message: Text, at: &Moment) {
-        let kind = match std::mem::replace(&mut self.life, Life::Over) {
-            Life::Over => return,
-            Life::Starting => FaultKind::FailedStart,
-            Life::Unseen | Life::Connected => FaultKind::Disconnect,
-        };
-        self.suspicion = None;
-        let cause = if message.contains("spawn ") && message.contains(" ENOENT") {
-            Some(Cause::CommandNotFound)
-        } else {
-            (kind == FaultKind::FailedStart && is_timeout(&message))
-                .then_some(Cause::HandshakeTimeout)
-        };
-        self.death =
-            Some(Fault { cause, ..Fault::new(kind, at.time, message, at.location.clone()) });
-    }
-
-    pub fn fault(&mut self, kind: FaultKind, message: Text, at: &Moment) {
-        let fault = Fault::new(kind, at.time, message, at.location.clone());
-        self.records.push(Record::Fault(Box::new(Fault { server: self.server.clone(), ..fault })));
-    }
-
-    /// Something on standard output that is no message.
-    pub fn noise(&mut self, message: Text, at: &Moment) {
-        let goes_on = |last: Option<Time>| {
-            last.zip(at.time).is_none_or(|(last, now)| now.since(last) <= BURST)
-        };
-        if !self.noise.replace(at.time).is_some_and(goes_on) {
-            self.fault(FaultKind::StdoutPollution, message, at);
+    /// The server's process has ended without being asked to.
+    pub fn exit(&mut self, message: Text, at: &Moment) {
+        self.life.die(message, at);
+        if let Some(death) = self.life.death().filter(|death| death.kind == FaultKind::FailedStart)
+            && self.requests.is_probing()
+        {
+            death.cause = death.cause.or(Some(Cause::EndedOnProbe));
         }
     }
 
     /// A line that was read from its own pipe, and so may have overtaken an answer.
     pub fn piped_stderr(&mut self, line: &str, at: &Moment) {
-        self.stderr_time = at.time;
+        self.life.stderr.piped_at = at.time;
         self.stderr(line, at);
     }
 
     pub fn stderr(&mut self, line: &str, at: &Moment) {
-        self.stderr.push(line);
-        let Some(time) = at.time.filter(|_| self.requests.needs.diagnostics) else { return };
-        if self.fresh.as_ref().is_some_and(|(fresh, _)| time.since(fresh.time) > BURST) {
-            self.flush_stderr();
-        }
-        if self.fresh.is_none() {
-            let mut diagnostic =
-                Diagnostic::new(time, self.server.clone(), Text::default(), at.location.clone());
-            if self.session.is_some() {
-                const MOST_LINKS: usize = 64;
-                let open = self.requests.open_calls().filter_map(|call| call.detail()?.id.clone());
-                diagnostic.calls = open.take(MOST_LINKS).collect();
+        let Self { life, session, requests, last_call } = self;
+        let link_to_calls = |diagnostic: &mut Diagnostic| {
+            if session.is_some() {
+                let open = requests.open_calls().filter_map(|call| call.detail()?.id.clone());
+                diagnostic.calls = open.collect();
                 let just_ended =
-                    self.last_call.clone().filter(|(_, end)| time.since(*end) <= PIPE_LAG);
+                    last_call.clone().filter(|(_, end)| diagnostic.time.since(*end) <= PIPE_LAG);
                 diagnostic
                     .calls
                     .extend(just_ended.filter(|_| diagnostic.calls.is_empty()).map(|(id, _)| id));
-                diagnostic.session = self.session.clone();
+                diagnostic.session = session.clone();
             }
-            self.fresh = Some((Box::new(diagnostic), LastLines::default()));
-        }
-        if let Some((_, lines)) = &mut self.fresh {
-            lines.push(line);
-        }
+        };
+        life.wrote(line, at, requests.needs.diagnostics.then_some(&link_to_calls));
     }
 
-    fn flush_stderr(&mut self) {
-        if let Some((diagnostic, lines)) = self.fresh.take()
-            && let Some(text) = lines.text()
-        {
-            self.records.push(Record::Diagnostic(Box::new(Diagnostic { text, ..*diagnostic })));
-        }
-    }
-
-    /// Lets go of what was waiting for more standard error.
     pub fn pause(&mut self) {
-        self.flush_stderr();
-        if let Some(fault) = self.death.take() {
-            // What failed to start had no calls. Any that are open belong to another copy of the server.
-            if fault.kind == FaultKind::Disconnect {
-                self.close_calls();
-            }
-            self.records.push(Record::Fault(Box::new(Fault {
-                server: self.server.clone(),
-                stderr: self.stderr.text(),
-                ..fault
-            })));
+        // What failed to start had no calls. Any that are open belong to another copy of the server.
+        if self.life.is_ending() {
+            self.close_calls();
         }
+        self.life.pause();
     }
 
     pub fn close(&mut self) {
-        self.confirm_suspicion();
-        self.pause();
         self.close_calls();
-    }
-}
-
-/// The end of a stretch of text. It is cut only between lines or words, so no secret is cut in two
-/// and thereby hidden from the mask.
-#[derive(Default)]
-struct LastLines(String);
-
-impl LastLines {
-    const KEPT: usize = 8 << 10;
-
-    fn push(&mut self, line: &str) {
-        if line.len() > Self::KEPT {
-            let words = &line[..line.floor_char_boundary(Self::KEPT)];
-            self.0.extend([words.rsplit_once(' ').map_or("", |(whole, _)| whole), " …\n"]);
-        } else {
-            self.0.extend([line, "\n"]);
-        }
-        if self.0.len() > 4 * Self::KEPT {
-            self.0.drain(..self.start());
-        }
-    }
-
-    fn start(&self) -> usize {
-        let excess = self.0.len().saturating_sub(Self::KEPT);
-        memchr::memrchr(b'\n', &self.0.as_bytes()[..excess]).map_or(0, |at| at + 1)
-    }
-
-    fn text(&self) -> Option<Text> {
-        Some(self.0[self.start()..].trim_matches('\n'))
-            .filter(|text| !text.trim().is_empty())
-            .map(Text::from)
+        self.life.close();
     }
 }

@@ -31,6 +31,7 @@ pub enum Reply<'a> {
     Error {
         code: Option<i64>,
         message: Json<'a>,
+        data: Json<'a>,
     },
     /// There was a result, but the log does not show it.
     Hidden,
@@ -51,8 +52,8 @@ impl<'a> Reply<'a> {
     /// The reply in a response, or in the status of a finished task.
     pub(super) fn new(result: Json<'a>, error: Json<'a>) -> Option<Self> {
         if error.is_set() {
-            let [code, message] = error.object().pick(["code", "message"]);
-            return Some(Self::Error { code: code.number(), message: message.or(error) });
+            let [code, message, data] = error.object().pick(["code", "message", "data"]);
+            return Some(Self::Error { code: code.number(), message: message.or(error), data });
         }
         let [result_type, is_error, task] = result.object().pick(["resultType", "isError", "task"]);
         let verdict = match result_type.keyword() {
@@ -121,7 +122,11 @@ impl<'a> Message<'a> {
                 ..message
             }),
             None if field(r#""error":"#).is_some() => Some(Self {
-                reply: Some(Reply::Error { code: None, message: Json::default() }),
+                reply: Some(Reply::Error {
+                    code: None,
+                    message: Json::default(),
+                    data: Json::default(),
+                }),
                 ..message
             }),
             None => field(r#""result":"#).map(|_| Self { reply: Some(Reply::Hidden), ..message }),
@@ -151,6 +156,38 @@ pub fn content_text(content: Json) -> Option<Text> {
     if !content.is_array() {
         return content.text();
     }
-    let texts: Vec<_> = content.items().filter_map(|block| block.get("text").str()).collect();
+    let texts: Vec<_> = content
+        .items()
+        .filter_map(|block| block.get("text").or(block.get("resource").get("text")).str())
+        .collect();
     (!texts.is_empty()).then(|| texts.join("\n").into())
+}
+
+/// What a result with `isError` says. Some servers give the cause only as structured content.
+pub fn tool_error_text(result: Json) -> Option<Text> {
+    let [content, structured] = result.object().pick(["content", "structuredContent"]);
+    let Some(text) = content_text(content) else {
+        return cause_in(structured).or(structured).text();
+    };
+    // The text is often the structured content once more, as JSON.
+    let is_json = Json::new(text.as_bytes()).is_object();
+    with_cause(Some(text), if is_json { Json::default() } else { cause_in(structured) })
+}
+
+/// The field of an error object that holds its words.
+pub(super) fn cause_in(details: Json) -> Json {
+    let [error, message, detail, reason] =
+        details.object().pick(["error", "message", "detail", "reason"]);
+    error.get("message").or(error).or(message).or(detail).or(reason)
+}
+
+/// `message: cause`, unless the message has the cause in it already.
+pub(super) fn with_cause(message: Option<Text>, cause: Json) -> Option<Text> {
+    let cause = cause.text::<Text>().filter(|cause| !matches!(&**cause, "{}" | "[]"));
+    match (message, cause) {
+        (Some(message), Some(cause)) if !message.contains(&*cause) => {
+            Some(format!("{}: {}", &*message, &*cause).into())
+        }
+        (message, cause) => message.or(cause),
+    }
 }

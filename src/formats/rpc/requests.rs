@@ -4,16 +4,25 @@ use indexmap::IndexMap;
 use smallvec::SmallVec;
 
 use super::{
-    Message, Moment, Reply, Side, cancel, content_text,
-    message::{Verdict, key},
+    Message, Reply, Side,
+    message::{Verdict, cause_in, key, with_cause},
+    tool_error_text,
 };
 use crate::{
-    formats::reader::set_arguments,
+    formats::{
+        lifecycle::{Moment, is_timeout},
+        reader::set_arguments,
+    },
+    input::holds,
     json::Json,
-    model::{Call, Map, Name, Needs, Outcome, Text, kind},
+    model::{Call, Clues, Map, Name, Needs, Outcome, Text, kind, mark},
 };
 
 const MOST_EARLY: usize = 1000;
+const METHOD_NOT_FOUND: i64 = -32601;
+const UNSUPPORTED_VERSION: i64 = -32022;
+/// The user is to visit a URL, after which the client repeats the call.
+const URL_ELICITATION: i64 = -32042;
 
 type Table<K, V> = IndexMap<K, V, foldhash::fast::RandomState>;
 
@@ -40,8 +49,10 @@ enum Open {
     ToolList,
     /// `tasks/result`, whose response is the named task's answer.
     TaskResult(Name),
-    /// `tasks/get` or `tasks/cancel`, whose response is its status.
+    /// `tasks/get`, whose response is its status.
     TaskStatus(Name),
+    /// `tasks/cancel`, whose response is its status or is empty.
+    TaskCancel(Name),
     Other,
 }
 
@@ -54,6 +65,8 @@ pub struct Requests {
     count: usize,
     /// Calls that asked for input, with their `requestState`, until the client repeats them.
     interim: Vec<(Option<Name>, Call)>,
+    /// The request that each progress token belongs to.
+    progress: Map<Name, Name>,
     /// Calls that were answered with a handle, by its `taskId`.
     tasks: Table<Name, Call>,
     /// Endings that came before any request of their id, as calls with no start. `None` stands for a
@@ -74,6 +87,11 @@ impl Requests {
         direct.chain(self.tasks.values())
     }
 
+    /// Whether all that is open is the question which protocol the server speaks.
+    pub fn is_probing(&self) -> bool {
+        self.count == 1 && self.open.values().flatten().any(|open| matches!(open, Open::Probe))
+    }
+
     /// Takes in a message. Without `room`, a new call is not waited for.
     pub fn read<'a>(
         &mut self,
@@ -89,6 +107,7 @@ impl Requests {
         let task = || message.params.get("taskId").text();
         let open = match message.method {
             b"notifications/cancelled" => return self.cancelled(from, message.params, at),
+            b"notifications/progress" => return self.progressed(message.params, at).and(None),
             b"notifications/tasks" | b"notifications/tasks/status" => {
                 return self.task_status(&task()?, message.params, at);
             }
@@ -98,7 +117,8 @@ impl Requests {
             b"server/discover" => Open::Probe,
             b"tools/list" => Open::ToolList,
             b"tasks/result" => Open::TaskResult(task()?),
-            b"tasks/get" | b"tasks/cancel" => Open::TaskStatus(task()?),
+            b"tasks/get" => Open::TaskStatus(task()?),
+            b"tasks/cancel" => Open::TaskCancel(task()?),
             _ => Open::Other,
         };
         match (key(message.id).filter(|_| room), open) {
@@ -115,14 +135,27 @@ impl Requests {
     fn start_call(&mut self, message: &Message, at: &Moment) -> Call {
         let mut call = Call::new(Outcome::Unanswered, at.time, at.location.clone());
         call.tool = message.params.get("name").name();
+        if self.needs.clues {
+            call.clues =
+                Some(Box::new(Clues { request: mark(message.id.raw()), ..Clues::default() }));
+        }
+        if holds!(message.params.raw(), "progressToken") {
+            if self.count == 0 {
+                self.progress.clear();
+            }
+            self.progress
+                .extend(key(message.params.get("_meta").get("progressToken")).zip(key(message.id)));
+        }
         if !self.interim.is_empty() {
             let [state, responses] =
                 message.params.object().pick(["requestState", "inputResponses"]);
-            let is_repeated =
-                |(known, earlier): &(_, Call)| earlier.tool == call.tool && *known == state.text();
-            if state.or(responses).exists()
-                && let Some(at) = self.interim.iter().rposition(is_repeated)
-            {
+            let is_repeated = |(known, earlier): &(_, Call)| {
+                // A call that ended in a URL elicitation is repeated just as it was.
+                earlier.tool == call.tool
+                    && *known == state.text()
+                    && (state.or(responses).exists() || earlier.failed())
+            };
+            if let Some(at) = self.interim.iter().rposition(is_repeated) {
                 let (_, earlier) = self.interim.remove(at);
                 // The time between the two legs may be a person thinking, and is left out.
                 call.time = call.time.map(|time| time - earlier.duration.unwrap_or_default().0);
@@ -135,6 +168,14 @@ impl Requests {
                 (message.id.text(), Some(message.size as u64).filter(|&size| size > 0));
         }
         call
+    }
+
+    fn progressed(&mut self, params: Json, at: &Moment) -> Option<()> {
+        let id = self.progress.get(&key(params.get("progressToken"))?)?;
+        if let Open::Call(call) = self.open.get_mut(&(Side::Client, id.clone()))?.first_mut()? {
+            call.detail_mut().last_progress = at.time;
+        }
+        Some(())
     }
 
     fn take(&mut self, asker: Side, id: &Name) -> Option<Open> {
@@ -206,9 +247,7 @@ impl Requests {
     ) -> Option<Settled<'a>> {
         let Some(id) = key(message.id) else {
             // A server of the older revisions may refuse the probe without naming it.
-            let is_probing = self.count == 1
-                && self.open.values().flatten().any(|open| matches!(open, Open::Probe));
-            return (matches!(reply, Reply::Error { .. }) && !is_probing)
+            return (matches!(reply, Reply::Error { .. }) && !self.is_probing())
                 .then(|| Settled::Orphan(error_text(reply)));
         };
         let asker = match from {
@@ -227,21 +266,27 @@ impl Requests {
                 }
                 self.answer(*call, reply, at)
             }
-            (Open::Handshake, Reply::Error { .. }) => {
+            (Open::Handshake, Reply::Error { .. })
+            | (Open::Probe, Reply::Error { code: Some(UNSUPPORTED_VERSION), .. }) => {
                 Some(Settled::HandshakeRefused(error_text(reply)))
             }
             (Open::ToolList, Reply::Error { code, .. }) => {
                 // A server that offers no tools says that it has no such method.
-                (code != Some(-32601)).then(|| Settled::ToolsRefused(error_text(reply)))
+                (code != Some(METHOD_NOT_FOUND)).then(|| Settled::ToolsRefused(error_text(reply)))
             }
             (Open::Handshake | Open::Probe | Open::ToolList, Reply::Result(result, _)) => {
                 Some(Settled::Handshake(result))
             }
             (Open::Handshake, Reply::Hidden) => Some(Settled::Handshake(Json::default())),
-            (Open::TaskResult(task), _) => {
+            (Open::TaskResult(task), _) | (Open::TaskStatus(task), Reply::Error { .. }) => {
                 self.tasks.swap_remove(&task).and_then(|call| self.answer(call, reply, at))
             }
-            (Open::TaskStatus(task), Reply::Result(status, _)) => {
+            (Open::TaskCancel(task), Reply::Result(status, _))
+                if !status.get("status").exists() =>
+            {
+                self.cancel_task(&task, at)
+            }
+            (Open::TaskStatus(task) | Open::TaskCancel(task), Reply::Result(status, _)) => {
                 self.task_status(&task, status, at)
             }
             _ => None,
@@ -261,6 +306,10 @@ impl Requests {
         judge(&mut call, reply);
         match (reply, self.inspect) {
             (Reply::Result(result, Verdict::Success), Some(inspect)) => inspect(&mut call, result),
+            (Reply::Error { code: Some(URL_ELICITATION), .. }, _) => {
+                self.interim.push((None, call));
+                return None;
+            }
             (Reply::Result(result, Verdict::InputRequired), _) => {
                 self.interim.push((result.get("requestState").text(), call));
                 return None;
@@ -281,15 +330,18 @@ impl Requests {
         match state.keyword() {
             b"completed" => call.outcome = Outcome::Ok,
             b"failed" => (call.outcome, call.error) = (Outcome::Failed, message.text()),
-            b"cancelled" => {
-                let mut call = self.tasks.swap_remove(task)?;
-                call.outcome = Outcome::Cancelled;
-                call.end(at.time, at.location.clone());
-                return Some(Settled::Call(call));
-            }
+            b"cancelled" => return self.cancel_task(task, at),
+            b"working" => call.detail_mut().last_progress = at.time,
             _ => {}
         }
         None
+    }
+
+    fn cancel_task<'a>(&mut self, task: &Name, at: &Moment) -> Option<Settled<'a>> {
+        let mut call = self.tasks.swap_remove(task)?;
+        call.outcome = Outcome::Cancelled;
+        call.end(at.time, at.location.clone());
+        Some(Settled::Call(call))
     }
 
     /// Gives up on everything that is open, since ids start again with the next connection.
@@ -323,14 +375,14 @@ impl Requests {
 #[inline]
 fn judge(call: &mut Call, reply: Reply) {
     (call.outcome, call.error) = (Outcome::Unknown, None);
+    call.detail.iter_mut().for_each(|detail| detail.last_progress = None);
     match reply {
         Reply::Error { code, .. } => {
             call.fail(kind::PROTOCOL_ERROR, error_text(reply));
             call.detail_mut().code = code;
         }
         Reply::Result(result, Verdict::ToolError) => {
-            let [content, structured] = result.object().pick(["content", "structuredContent"]);
-            call.fail(kind::TOOL_ERROR, content_text(content).or_else(|| structured.text()));
+            call.fail(kind::TOOL_ERROR, tool_error_text(result));
         }
         Reply::Result(_, Verdict::Success) => call.outcome = Outcome::Ok,
         Reply::Result(_, Verdict::InputRequired) => call.kind = Some("input-required".into()),
@@ -339,6 +391,17 @@ fn judge(call: &mut Call, reply: Reply) {
 }
 
 fn error_text(reply: Reply) -> Option<Text> {
-    let Reply::Error { code, message } = reply else { return None };
-    message.text().or_else(|| code.map(|code| format!("JSON-RPC error {code}").into()))
+    let Reply::Error { code, message, data } = reply else { return None };
+    let message =
+        message.text().or_else(|| code.map(|code| format!("JSON-RPC error {code}").into()));
+    with_cause(message, cause_in(data).or(data))
+}
+
+/// Ends a call that its client gave up. A timeout travels as a cancellation, but is a failure.
+pub fn cancel(call: &mut Call, reason: Option<Text>) {
+    if reason.as_deref().is_some_and(is_timeout) {
+        call.fail(kind::TIMEOUT, reason);
+    } else {
+        (call.outcome, call.error) = (Outcome::Cancelled, reason);
+    }
 }

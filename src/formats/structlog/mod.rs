@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use indexmap::IndexMap;
 
 use super::{
-    Company, Format, Sample,
+    Format, Grouping, Sample,
     reader::{Out, Reader, Skip, Source, may_skip},
 };
 use crate::{
@@ -18,18 +18,18 @@ use crate::{
 use fields::{Event, Field};
 
 pub static FORMAT: Format = Format {
-    company: Company::Rotations,
+    grouping: Grouping::Rotations,
     caveat: Some(
         "A retried operation that succeeds at its first attempt logs nothing, so such operations have no rate.",
     ),
-    ..Format::new::<Structlog>("structlog", recognises)
+    ..Format::new::<Process>("structlog", recognises)
 };
 
 /// The line that explains a failure follows it at once.
 const ADJACENT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Said {
+enum EventKind {
     Retrying,
     Recovered,
     Exhausted,
@@ -41,23 +41,23 @@ enum Said {
     OtherError,
 }
 
-fn said(name: &[u8]) -> Option<Said> {
+fn event_kind(name: &[u8]) -> Option<EventKind> {
     Some(match name {
-        b"retrying_after_failure" => Said::Retrying,
-        b"retry_succeeded" => Said::Recovered,
-        b"retry_exhausted" => Said::Exhausted,
-        b"non_retryable_error" => Said::GaveUp,
-        b"mcp_prompt_error" | b"unexpected_error" => Said::Explained,
-        b"generator_prompt_requested" => Said::Requested,
-        b"generator_prompt_loaded" => Said::Loaded,
-        b"generator_prompt_load_failed" => Said::LoadFailed,
+        b"retrying_after_failure" => EventKind::Retrying,
+        b"retry_succeeded" => EventKind::Recovered,
+        b"retry_exhausted" => EventKind::Exhausted,
+        b"non_retryable_error" => EventKind::GaveUp,
+        b"mcp_prompt_error" | b"unexpected_error" => EventKind::Explained,
+        b"generator_prompt_requested" => EventKind::Requested,
+        b"generator_prompt_loaded" => EventKind::Loaded,
+        b"generator_prompt_load_failed" => EventKind::LoadFailed,
         _ => return None,
     })
 }
 
 fn recognises(sample: &Sample) -> bool {
     let is_its = |level: &[u8], name: &[u8]| {
-        !level.is_empty() && (said(name).is_some() || name == b"prompt_registry_initialized")
+        !level.is_empty() && (event_kind(name).is_some() || name == b"prompt_registry_initialized")
     };
     // Many programs log an `unexpected_error`, but not with the type of the error beside it.
     let is_telling = |Event { name, fields: [.., error_type, _, _], .. }: Event| {
@@ -68,8 +68,8 @@ fn recognises(sample: &Sample) -> bool {
     })
 }
 
-struct Logged<'a> {
-    said: Said,
+struct Entry<'a> {
+    what: EventKind,
     stamp: Option<Stamp>,
     /// The operation or the prompt.
     tool: Option<Name>,
@@ -80,9 +80,6 @@ struct Logged<'a> {
     troubleshooting: Field<'a>,
     line: &'a [u8],
 }
-
-#[derive(Default)]
-struct Structlog;
 
 #[derive(Default)]
 struct Process {
@@ -100,10 +97,10 @@ fn attempts(call: &Call) -> Option<u32> {
 impl Process {
     /// The open call that a line carries on. Of several it is the latest that fits, so that one which
     /// was never answered does not hold up the rest.
-    fn take_open(&mut self, logged: &Logged, time: Option<Time>, out: &Out) -> Option<Box<Call>> {
+    fn take_open(&mut self, entry: &Entry, time: Option<Time>, out: &Out) -> Option<Box<Call>> {
         const SEARCHED: usize = 256;
-        let previous = logged.attempt.map(|attempt| attempt.saturating_sub(1));
-        let open = self.open.get_mut(logged.tool.as_ref()?)?;
+        let previous = entry.attempt.map(|attempt| attempt.saturating_sub(1));
+        let open = self.open.get_mut(entry.tool.as_ref()?)?;
         let recent = || {
             let latest = open.iter().enumerate().rev().take(SEARCHED);
             latest.filter(|(_, call)| out.can_follow(call.time, time))
@@ -119,30 +116,30 @@ impl Process {
     /// The call that a line begins or carries on. If its beginning is lost, it has no start.
     fn resume(
         &mut self,
-        logged: &Logged,
+        entry: &Entry,
         time: Option<Time>,
         out: &mut Out,
     ) -> Result<Box<Call>, Skip> {
-        let is_first = logged.said == Said::Requested || logged.attempt == Some(1);
-        let known = if is_first { None } else { self.take_open(logged, time, out) };
-        if known.is_none() && !is_first {
-            out.defer()?;
+        let is_first = entry.what == EventKind::Requested || entry.attempt == Some(1);
+        let known = if is_first { None } else { self.take_open(entry, time, out) };
+        if known.is_none() && !is_first && out.may_defer() {
+            return Err(Skip::Deferred);
         }
         let mut call = known.unwrap_or_else(|| {
             let mut call = Call::boxed(Outcome::Unanswered, None, out.location());
-            (call.server, call.tool) = (out.container(), logged.tool.clone());
+            (call.server, call.tool) = (out.container(), entry.tool.clone());
             call
         });
-        if matches!(logged.said, Said::Requested | Said::Loaded | Said::LoadFailed) {
+        if matches!(entry.what, EventKind::Requested | EventKind::Loaded | EventKind::LoadFailed) {
             if out.source.needs.context_of(true) {
                 call.detail_mut().method = Some("prompts/get".into());
             }
         } else {
             call.blind_spot = Some(BlindSpot::Successes);
-            call.detail_mut().attempts = logged.attempt;
+            call.detail_mut().attempts = entry.attempt;
         }
-        if let Some(error_type) = logged.error_type.name() {
-            (call.kind, call.error) = (Some(error_type), logged.error.text());
+        if let Some(error_type) = entry.error_type.name() {
+            (call.kind, call.error) = (Some(error_type), entry.error.text());
         }
         Ok(call)
     }
@@ -156,18 +153,18 @@ impl Process {
         }
     }
 
-    fn explain(&mut self, logged: &Logged, time: Option<Time>, out: &mut Out) -> Result<(), Skip> {
-        let (kind, error) = (logged.error_type.text::<Name>(), logged.error.text::<Text>());
+    fn explain(&mut self, entry: &Entry, time: Option<Time>, out: &mut Out) -> Result<(), Skip> {
+        let (kind, error) = (entry.error_type.text::<Name>(), entry.error.text::<Text>());
         let explained =
             self.failed.iter().rposition(|call| call.kind == kind && call.error == error);
-        if explained.is_none() {
-            out.defer()?;
+        if explained.is_none() && out.may_defer() {
+            return Err(Skip::Deferred);
         }
         let mut call = explained.and_then(|at| self.failed.remove(at)).unwrap_or_else(|| {
             let alone = Call::new(Outcome::Failed, time, out.location());
             Call {
                 server: out.container(),
-                tool: logged.tool.clone(),
+                tool: entry.tool.clone(),
                 kind,
                 error,
                 blind_spot: Some(BlindSpot::Successes),
@@ -175,21 +172,20 @@ impl Process {
             }
         });
         if out.source.needs.context_of(true) {
-            call.resource = logged.uri.text();
-            call.detail_mut().troubleshooting = logged.troubleshooting.text();
+            call.resource = entry.uri.text();
+            call.detail_mut().troubleshooting = entry.troubleshooting.text();
         }
         out.call(call);
         Ok(())
     }
 }
 
-impl Reader for Structlog {
-    type Event<'a> = Logged<'a>;
-    type Stream = Process;
+impl Reader for Process {
+    type Event<'a> = Entry<'a>;
 
     #[inline(always)]
-    fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Logged<'a>, Skip> {
-        // Each name that `said` knows has one of these in it, and so has each level that matters.
+    fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Entry<'a>, Skip> {
+        // Each name that `event_kind` knows has one of these in it, and so has each level that matters.
         let text = line.text;
         let may_matter = holds!(text, "retry")
             || holds!(text, "error")
@@ -199,7 +195,7 @@ impl Reader for Structlog {
             return Err(Skip::Ignored);
         }
         let is_wanted = |level: &[u8], name: &[u8]| {
-            said(name).is_some()
+            event_kind(name).is_some()
                 || source.needs.diagnostics && matches!(level, b"error" | b"critical")
         };
         let Event { stamp, name, fields } = Event::read(line, is_wanted)?;
@@ -214,10 +210,10 @@ impl Reader for Structlog {
             uri,
             troubleshooting,
         ] = fields;
-        let mut said = said(name).unwrap_or(Said::OtherError);
+        let mut what = event_kind(name).unwrap_or(EventKind::OtherError);
         // The HTTP handlers log another `unexpected_error`, which is about no operation.
-        if said == Said::Explained && matches!(error_type, Field::Absent) {
-            said = Said::OtherError;
+        if what == EventKind::Explained && matches!(error_type, Field::Absent) {
+            what = EventKind::OtherError;
         }
         let prompt = || {
             artifact
@@ -227,8 +223,8 @@ impl Reader for Structlog {
         };
         let attempt = attempt.count();
         let tool = operation.name().or_else(prompt);
-        Ok(Logged {
-            said,
+        Ok(Entry {
+            what,
             stamp,
             tool,
             attempt,
@@ -241,42 +237,46 @@ impl Reader for Structlog {
     }
 
     #[inline(always)]
-    fn accept(&mut self, process: &mut Process, logged: Logged, out: &mut Out) -> Result<(), Skip> {
+    fn accept(&mut self, entry: Entry, out: &mut Out) -> Result<(), Skip> {
         const MOST_UNEXPLAINED: usize = 64;
-        let time = out.time(logged.stamp);
-        if !process.failed.is_empty() && (logged.said != Said::Explained || out.was_deferred()) {
-            process.release_failed(time.filter(|_| process.failed.len() < MOST_UNEXPLAINED), out);
+        let time = out.time(entry.stamp);
+        if !self.failed.is_empty() && (entry.what != EventKind::Explained || out.was_deferred()) {
+            self.release_failed(time.filter(|_| self.failed.len() < MOST_UNEXPLAINED), out);
         }
-        match logged.said {
-            Said::Explained => process.explain(&logged, time, out)?,
-            Said::OtherError => {
+        match entry.what {
+            EventKind::Explained => self.explain(&entry, time, out)?,
+            EventKind::OtherError => {
                 let diagnostic = Diagnostic::new(
                     time.ok_or(Skip::Ignored)?,
                     out.container(),
-                    logged.line.to_str_lossy().into(),
+                    entry.line.to_str_lossy().into(),
                     out.location(),
                 );
                 out.emit(Record::Diagnostic(Box::new(diagnostic)));
             }
-            Said::Retrying | Said::Requested => {
-                let mut call = process.resume(&logged, time, out)?;
+            EventKind::Retrying | EventKind::Requested => {
+                let mut call = self.resume(&entry, time, out)?;
                 call.time = call.time.or(time);
-                if out.has_room(process.waiting) {
-                    process.waiting += 1;
-                    process.open.entry(call.tool_name().into()).or_default().push_back(call);
+                if out.has_room(self.waiting) {
+                    self.waiting += 1;
+                    self.open.entry(call.tool_name().into()).or_default().push_back(call);
                 }
             }
-            Said::Recovered | Said::Loaded | Said::Exhausted | Said::GaveUp | Said::LoadFailed => {
-                let mut call = process.resume(&logged, time, out)?;
+            EventKind::Recovered
+            | EventKind::Loaded
+            | EventKind::Exhausted
+            | EventKind::GaveUp
+            | EventKind::LoadFailed => {
+                let mut call = self.resume(&entry, time, out)?;
                 call.end(time, out.location());
-                if matches!(logged.said, Said::Recovered | Said::Loaded) {
+                if matches!(entry.what, EventKind::Recovered | EventKind::Loaded) {
                     (call.outcome, call.error) = (Outcome::Ok, None);
                 } else {
                     call.outcome = Outcome::Failed;
                 }
-                if matches!(logged.said, Said::Exhausted | Said::GaveUp) {
-                    call.detail_mut().exhausted = logged.said == Said::Exhausted;
-                    process.failed.push_back(*call);
+                if matches!(entry.what, EventKind::Exhausted | EventKind::GaveUp) {
+                    call.detail_mut().exhausted = entry.what == EventKind::Exhausted;
+                    self.failed.push_back(*call);
                 } else {
                     out.call(*call);
                 }
@@ -285,11 +285,11 @@ impl Reader for Structlog {
         Ok(())
     }
 
-    fn pause(&mut self, process: &mut Process, out: &mut Out) {
-        process.release_failed(None, out);
+    fn pause(&mut self, out: &mut Out) {
+        self.release_failed(None, out);
     }
 
-    fn close(&mut self, process: Process, out: &mut Out) {
-        process.open.into_values().flatten().for_each(|call| out.call(*call));
+    fn close(self, out: &mut Out) {
+        self.open.into_values().flatten().for_each(|call| out.call(*call));
     }
 }

@@ -10,7 +10,7 @@ use std::{
 
 use anyhow::{Context, Result, bail};
 
-use crate::output::file::{Readers, folder_of, write_whole};
+use crate::output::file::{Access, folder_of, write_whole};
 use settings::{Launch, Settings};
 
 const ENTRY: &str = "mcplog";
@@ -172,11 +172,11 @@ impl Change {
         let backup = names.into_iter().find(|name| !name.exists()).filter(|_| self.file.exists());
         if let Some(backup) = &backup {
             // It can hold the keys of other servers.
-            write_whole(backup, Readers::Owner, |out| Ok(out.write_all(self.before.as_bytes())?))?;
+            write_whole(backup, Access::Owner, |out| Ok(out.write_all(self.before.as_bytes())?))?;
         }
         fs::create_dir_all(folder_of(&self.file))
             .with_context(|| format!("cannot write {}", self.file.display()))?;
-        write_whole(&self.file, Readers::Usual, |out| Ok(out.write_all(self.after.as_bytes())?))?;
+        write_whole(&self.file, Access::Usual, |out| Ok(out.write_all(self.after.as_bytes())?))?;
         Ok(backup)
     }
 }

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use crate::{
     analysis::timeline::Chart,
-    output::words::{Look, counted, number, seconds},
+    output::words::{RenderOptions, counted, number, seconds},
 };
 
-pub fn bars(chart: &Chart, look: &Look) -> Value {
+pub fn bars(chart: &Chart, options: &RenderOptions) -> Value {
     let Some(highest) = chart.buckets.iter().map(|bucket| bucket.load.calls).max() else {
         return Value::Null;
     };
@@ -23,7 +23,11 @@ pub fn bars(chart: &Chart, look: &Look) -> Value {
         (chart.buckets.len(), |calls: u64| round(100.0 * calls as f64 / top as f64));
     let slot = 100.0 / count.max(12) as f64;
     let label = |start| {
-        if chart.step_seconds >= 86_400 { look.date(Some(start)) } else { look.minute(Some(start)) }
+        if chart.step_seconds >= 86_400 {
+            options.date(Some(start))
+        } else {
+            options.minute(Some(start))
+        }
     };
     let bars = chart.buckets.iter().enumerate().filter(|(_, bucket)| bucket.load.calls > 0).map(|(at, bucket)| {
         let load = bucket.load;

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::{
-    Look, Profile, Redacted,
+    Profile, Redacted, RenderOptions,
     bounds::{clip_strings, fit, for_each_string},
     printable, views,
 };
@@ -67,11 +67,11 @@ fn render(template: &str, mut content: Value, live: Option<Live>) -> Result<Stri
     Ok(templates.get_template(template)?.render(minijinja::value::Serde(&content))?)
 }
 
-fn footer<T>(answer: &Answer<T>, profile: Profile, look: &Look) -> Value {
+fn footer<T>(answer: &Answer<T>, profile: Profile, options: &RenderOptions) -> Value {
     json!({
         "remarks": views::remarks(answer),
         "read": views::what_was_read(&answer.read),
-        "zone": look.zone_name(answer.read.period.last),
+        "zone": options.zone_name(answer.read.period.last),
         "redaction": <&str>::from(profile),
         "version": env!("CARGO_PKG_VERSION"),
     })
@@ -80,21 +80,21 @@ fn footer<T>(answer: &Answer<T>, profile: Profile, look: &Look) -> Value {
 pub fn report(
     answer: &Redacted<Answer<Page>>,
     profile: Profile,
-    look: &Look,
+    options: &RenderOptions,
     live: Option<Live>,
 ) -> Result<String> {
     let Page { overview, sources } = &answer.result;
     let content = json!({
-        "health": sections::health(&overview.health, look),
-        "totals": sections::totals(&overview.summary, look),
-        "chart": chart::bars(&overview.chart, look),
-        "tools": sections::tools(&overview.summary, look),
-        "errors": sections::errors(overview, look),
-        "servers": sections::servers(&overview.servers, look),
-        "runs": sections::runs(&overview.runs, look),
-        "activity": sections::recent(&overview.activity, look),
-        "sources": sections::sources(sources, look),
-        "footer": footer(answer, profile, look),
+        "health": sections::health(&overview.health, options),
+        "totals": sections::totals(&overview.summary, options),
+        "chart": chart::bars(&overview.chart, options),
+        "tools": sections::tools(&overview.summary, options),
+        "errors": sections::errors(overview, options),
+        "servers": sections::servers(&overview.servers, options),
+        "runs": sections::runs(&overview.runs, options),
+        "activity": sections::recent(&overview.activity, options),
+        "sources": sections::sources(sources, options),
+        "footer": footer(answer, profile, options),
     });
     render("report.html", content, live)
 }
@@ -103,11 +103,11 @@ pub fn activity(
     answer: &Redacted<Answer<Vec<Day>>>,
     total: u64,
     profile: Profile,
-    look: &Look,
+    options: &RenderOptions,
     live: Live,
 ) -> Result<String> {
-    let mut content = sections::days(&answer.result, total, look);
-    content["footer"] = footer(answer, profile, look);
+    let mut content = sections::days(&answer.result, total, options);
+    content["footer"] = footer(answer, profile, options);
     render("activity.html", content, Some(live))
 }
 

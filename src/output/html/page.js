@@ -1,13 +1,13 @@
 // @ts-check
 "use strict";
 
-/** @type {{column: number, descending: boolean} | null} */
+/** @type {{section: string, column: number, descending: boolean} | null} */
 let order = null;
 
 /** @returns {void} */
-function sortTools() {
+function sortTable() {
   /** @type {HTMLTableElement | null} */
-  const table = document.querySelector("table.sortable");
+  const table = document.querySelector(`#${order?.section} table`);
   if (!table || !order) return;
   const { column, descending } = order;
   /** @type {(a: HTMLTableCellElement, b: HTMLTableCellElement) => number} */
@@ -24,9 +24,10 @@ function sortTools() {
 document.addEventListener("click", (event) => {
   const header = event.target instanceof Element && event.target.closest("table.sortable thead th");
   if (!(header instanceof HTMLTableCellElement)) return;
-  const again = order?.column === header.cellIndex;
-  order = { column: header.cellIndex, descending: again ? !order?.descending : header.classList.contains("number") };
-  sortTools();
+  const section = header.closest("section")?.id ?? "";
+  const again = order?.section === section && order.column === header.cellIndex;
+  order = { section, column: header.cellIndex, descending: again ? !order?.descending : header.classList.contains("number") };
+  sortTable();
 });
 
 /**
@@ -43,7 +44,7 @@ function replace(shown, fresh) {
     row.open = before.get(row.dataset.key)?.open ?? row.open;
     if (row.dataset.key === focused) row.querySelector("summary")?.focus({ preventScroll: true });
   }
-  sortTools();
+  sortTable();
 }
 
 /**

@@ -4,19 +4,16 @@ use serde_json::{Value, json};
 
 use crate::{
     analysis::{
-        activity::Day,
-        calls::List,
-        correlate,
-        health::Health,
-        overview::Overview,
-        runs,
-        servers::{Server, State},
-        summary::Summary,
+        activity::Day, calls::List, correlate, health::Health, overview::Overview, runs,
+        servers::Server, summary::Summary,
     },
     model::{Call, Millis, Report, SourceReport},
     output::{
+        Tabular,
+        columns::table,
+        document::{Fit, Span, Table},
         views,
-        words::{Look, brief, counted, millis, number, percent},
+        words::{RenderOptions, brief, counted, millis, number, percent},
     },
 };
 
@@ -29,27 +26,22 @@ fn cut(shown: usize, total: u64, which: &str) -> Option<String> {
     (total > shown as u64).then(|| format!("Showing the {which} {shown} of {}.", number(total)))
 }
 
-/// A figure to show, and the number to sort it by.
-fn figure(value: Option<f64>, words: impl Fn(f64) -> String) -> Value {
-    json!({"value": value.unwrap_or(-1.0), "text": value.map_or("–".into(), words)})
-}
-
 fn took(duration: Option<Millis>) -> Option<String> {
     duration.map(|took| millis(took.get()))
 }
 
-pub fn health(health: &Health, look: &Look) -> Value {
+pub fn health(health: &Health, options: &RenderOptions) -> Value {
     const MOST_BREACHES: usize = 20;
     let breaches = list(
         health.breaches().take(MOST_BREACHES),
-        |breach| json!({"status": breach.status, "subject": views::health::subject(breach), "evidence": views::health::evidence(breach, health.window, look)}),
+        |breach| json!({"status": breach.status, "subject": views::health::subject(breach), "evidence": views::health::evidence(breach, health.window, options)}),
     );
     let cut = cut(MOST_BREACHES, health.breaches().count() as u64, "worst");
-    json!({"status": health.status, "headline": views::health::headline(health, look), "breaches": breaches, "cut": cut})
+    json!({"status": health.status, "headline": views::health::headline(health, options), "breaches": breaches, "cut": cut})
 }
 
-pub fn totals(summary: &Summary, look: &Look) -> Value {
-    let (totals, counts) = (&summary.totals, &summary.totals.counts);
+pub fn totals(summary: &Summary, options: &RenderOptions) -> Value {
+    let (totals, counts) = (&summary.totals.figures, &summary.totals.figures.counts);
     let some = |count: u64| (count > 0).then(|| number(count));
     let tiles = [
         ("Calls", Some(number(counts.calls))),
@@ -66,32 +58,24 @@ pub fn totals(summary: &Summary, look: &Look) -> Value {
         tiles.iter().filter(|(_, value)| value.is_some()),
         |(label, value)| json!({"label": label, "value": value}),
     );
-    json!({"tiles": tiles, "period": look.span(summary.period.first, summary.period.last)})
+    json!({"tiles": tiles, "period": options.span(summary.period.first, summary.period.last)})
 }
 
-pub fn tools(summary: &Summary, look: &Look) -> Value {
-    let rows = list(&summary.rows, |row| {
-        let (figures, count) =
-            (&row.figures, |count: u64| figure(Some(count as f64), |_| number(count)));
-        json!({
-            "server": brief(row.name("server"), 100),
-            "tool": brief(row.name("tool"), 100),
-            "calls": count(figures.counts.calls),
-            "failures": count(figures.counts.failures),
-            "rate": figure(figures.failure_rate, percent),
-            "harmless": figures.counts.real_failures() == 0,
-            "p50": figure(figures.p50_ms, millis),
-            "p95": figure(figures.p95_ms, millis),
-            "last": figure(figures.last_failure.map(|time| time.seconds() as f64), |_| look.minute(figures.last_failure)),
-        })
-    });
-    let shown = summary.rows.len();
+/// The columns that the terminal shows, with the numbers to sort them by.
+fn grid<T: Tabular>(result: &T, options: &RenderOptions) -> Value {
+    let Table { columns, rows, values } = table(&result.columns(), result.rows(), options);
+    let is_number = |fit| matches!(fit, Fit::Number | Fit::OptionalNumber(_));
+    let cell = |((span, value), (_, fit)): ((Span, Option<f64>), &(_, Fit))| json!({"text": brief(&span.text, 100), "tone": <&str>::from(span.tone), "value": value, "number": is_number(*fit)});
+    let title = |title: &str| title[..1].to_owned() + &title[1..].to_lowercase();
     json!({
-        "rows": rows,
-        "servers": summary.rows.iter().any(|row| row.name("server") != summary.rows[0].name("server")),
-        "timed": summary.totals.timed > 0,
-        "cut": cut(shown, shown as u64 + summary.hidden_rows, "most failing"),
+    "columns": list(&columns, |(name, fit)| json!({"title": title(name), "number": is_number(*fit)})),
+    "rows": list(rows.into_iter().zip(values), |(spans, values)| list(spans.into_iter().zip(values).zip(&columns), cell)),
     })
+}
+
+pub fn tools(summary: &Summary, options: &RenderOptions) -> Value {
+    let shown = summary.rows.len();
+    json!({"grid": grid(summary, options), "cut": cut(shown, shown as u64 + summary.hidden_rows, "most failing")})
 }
 
 fn report(report: &Report) -> Value {
@@ -106,14 +90,14 @@ fn report(report: &Report) -> Value {
     })
 }
 
-fn example(row: &correlate::Row, look: &Look) -> Value {
+fn example(row: &correlate::Row, options: &RenderOptions) -> Value {
     let labelled = row
         .linked
         .iter()
-        .map(|it| ("Standard error during this call", it))
+        .map(|it| ("Written during this call", it))
         .chain(row.nearby.iter().map(|it| ("Nearby in time", it)));
     json!({
-        "time": look.second(row.failure.time),
+        "time": options.second(row.failure.time),
         "agent": row.failure.agent,
         "error": row.failure.error,
         "location": row.failure.location.to_string(),
@@ -123,7 +107,7 @@ fn example(row: &correlate::Row, look: &Look) -> Value {
     })
 }
 
-pub fn errors(overview: &Overview, look: &Look) -> Value {
+pub fn errors(overview: &Overview, options: &RenderOptions) -> Value {
     let groups = list(&overview.errors, |error| {
         let (group, first) = (&error.group, &error.group.example);
         json!({
@@ -133,14 +117,14 @@ pub fn errors(overview: &Overview, look: &Look) -> Value {
             "kind": first.kind,
             "harmless": first.is_harmless(),
             "message": first.error.as_deref().map(|error| brief(error, 160)),
-            "period": look.span(group.period.first, group.period.last),
-            "examples": list(&error.examples, |row| example(row, look)),
+            "period": options.span(group.period.first, group.period.last),
+            "examples": list(&error.examples, |row| example(row, options)),
         })
     });
     json!({"groups": groups, "cut": cut(overview.errors.len(), overview.summary.error_groups, "commonest")})
 }
 
-pub fn servers(servers: &List<Server>, look: &Look) -> Value {
+pub fn servers(servers: &List<Server>, options: &RenderOptions) -> Value {
     const MOST_FAULTS: usize = 5;
     let rows = list(servers.rows.iter().filter(|server| !server.faults.is_empty()), |server| {
         let faults = List::newest(server.distinct_faults(), Some(MOST_FAULTS));
@@ -148,10 +132,10 @@ pub fn servers(servers: &List<Server>, look: &Look) -> Value {
             "name": server.server,
             "client": server.client,
             "state": views::servers::state_words(server),
-            "down": server.state >= State::Disconnected,
+            "down": server.state.is_broken(),
             "cut": cut(faults.rows.len(), faults.total, "latest"),
             "faults": list(faults.rows, |(count, fault)| json!({
-                "time": look.second(fault.time),
+                "time": options.second(fault.time),
                 "kind": fault.kind,
                 "count": count,
                 "message": fault.message,
@@ -164,7 +148,7 @@ pub fn servers(servers: &List<Server>, look: &Look) -> Value {
     json!({"rows": rows, "cut": cut(servers.rows.len(), servers.total, "first")})
 }
 
-pub fn runs(runs: &List<runs::Row>, look: &Look) -> Value {
+pub fn runs(runs: &List<runs::Row>, options: &RenderOptions) -> Value {
     const MOST_STEPS: usize = 100;
     let rows = list(runs.rows.iter().rev(), |run| {
         let steps = run.detail.as_ref().map_or(&[][..], |detail| &detail.steps);
@@ -178,9 +162,9 @@ pub fn runs(runs: &List<runs::Row>, look: &Look) -> Value {
             "id": run.id,
             "name": run.name,
             "status": run.status,
-            "start": look.second(run.start),
+            "start": options.second(run.start),
             "took": took(run.duration),
-            "failure": run.first_failure.as_ref().map(|failure| views::runs::failure_words(failure, look)),
+            "failure": run.first_failure.as_ref().map(|failure| views::runs::failure_words(failure, options)),
             "cut": cut(MOST_STEPS, steps.len() as u64, "first"),
             "steps": list(steps.iter().take(MOST_STEPS), |node| json!({
                 "name": brief(&node.step.name, 80),
@@ -207,7 +191,7 @@ fn call(call: &Call, time: String) -> Value {
     json!({
         "time": time,
         "actor": views::calls::actor(call),
-        "deed": brief(&views::calls::deed(call), 160),
+        "action": brief(&views::calls::action(call), 160),
         "outcome": call.outcome,
         "harmless": call.is_harmless(),
         "kind": call.kind,
@@ -223,16 +207,16 @@ fn call(call: &Call, time: String) -> Value {
     })
 }
 
-pub fn recent(calls: &List<Call>, look: &Look) -> Value {
-    let rows = list(calls.rows.iter().rev(), |it| call(it, look.second(it.time)));
+pub fn recent(calls: &List<Call>, options: &RenderOptions) -> Value {
+    let rows = list(calls.rows.iter().rev(), |it| call(it, options.second(it.time)));
     json!({"rows": rows, "cut": cut(calls.rows.len(), calls.total, "newest")})
 }
 
-pub fn days(days: &[Day], total: u64, look: &Look) -> Value {
+pub fn days(days: &[Day], total: u64, options: &RenderOptions) -> Value {
     let shown = days.iter().flat_map(|day| &day.resources).map(|touched| touched.calls.len()).sum();
     let days = list(days, |day| {
         let resources = list(&day.resources, |touched| {
-            let calls = list(&touched.calls, |it| call(it, look.clock(it.time)));
+            let calls = list(&touched.calls, |it| call(it, options.clock(it.time)));
             json!({"name": touched.resource, "count": counted(touched.calls.len() as u64, "operation"), "calls": calls})
         });
         json!({"date": day.date, "resources": resources})
@@ -240,11 +224,6 @@ pub fn days(days: &[Day], total: u64, look: &Look) -> Value {
     json!({"days": days, "days_cut": cut(shown, total, "newest")})
 }
 
-pub fn sources(sources: &List<SourceReport>, look: &Look) -> Value {
-    let rows = list(&sources.rows, |SourceReport { path, format, reading, passed_over }| {
-        let counts =
-            [reading.counts.used, reading.counts.ignored, reading.counts.damaged].map(number);
-        json!({"path": path, "format": format, "passed_over": passed_over, "counts": counts, "period": look.span(reading.period.first, reading.period.last)})
-    });
-    json!({"rows": rows, "cut": cut(sources.rows.len(), sources.total, "first")})
+pub fn sources(sources: &List<SourceReport>, options: &RenderOptions) -> Value {
+    json!({"grid": grid(sources, options), "cut": cut(sources.rows.len(), sources.total, "first")})
 }

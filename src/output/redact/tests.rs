@@ -18,7 +18,7 @@ fn secrets_are_masked_and_the_rest_is_kept() {
         &[
             ("401 for key sk-EXAMPLEEXAMPLEEXAMPLE00, giving up", "401 for key █, giving up"),
             ("ghp_EXAMPLEEXAMPLEEXAMPLE00 and AKIAEXAMPLEEXAMPLE00", "█ and █"),
-            ("slack said xoxb-0000-EXAMPLE-0000 no", "slack said █ no"),
+            ("slack clipped xoxb-0000-EXAMPLE-0000 no", "slack clipped █ no"),
             ("jwt eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln expired", "jwt █ expired"),
             ("Authorization: Bearer abc123 was refused", "Authorization: Bearer █ was refused"),
             ("Authorization: Basic dXNlcjpwYXNz", "Authorization: Basic █"),

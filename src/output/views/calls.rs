@@ -2,18 +2,78 @@
 
 use serde_json::Value;
 
-use super::{Columns, kind, message, name, plain, said, say_if_cut, server_column, suggest};
+use super::{
+    Columns, clipped, kind, location_columns, message, name, plain, say_if_cut, server_column,
+    suggest,
+};
 use crate::{
     analysis::{calls::List, correlate::was_told_to_wait},
     model::{Call, Edit, Outcome},
     output::{
+        columns::{Cell, Column, data, shown, table},
         document::{Document, Fit, Span, Tone},
-        words::{Look, brief, counted, millis},
+        words::{RenderOptions, brief, counted, millis},
     },
 };
 
 impl Columns for Call {
-    const COLUMNS: &str = "time server tool outcome kind error duration_ms agent session resource argument_names attempts arguments location.path location.line";
+    fn columns() -> Vec<Column<Self>> {
+        let advice = |call: &Self, options: &RenderOptions| {
+            let advice = call.detail().and_then(|detail| detail.troubleshooting.as_deref());
+            plain(
+                advice
+                    .filter(|_| options.full)
+                    .map(|advice| brief(advice, usize::MAX))
+                    .unwrap_or_default(),
+            )
+        };
+        let mut columns: Vec<Column<Self>> = vec![
+            data("time", |call: &Self| call.time.into()).shown(
+                "TIME",
+                Fit::Fixed,
+                |call, options| plain(options.second(call.time)),
+            ),
+            data("server", |call: &Self| call.server.as_ref().into())
+                .shown("SERVER", Fit::Wraps, |call, _| plain(call.server_name()))
+                .only_if_varied(),
+            shown("CLIENT", Fit::Optional(2), |call: &Self, _| {
+                plain(call.client.unwrap_or_default())
+            }),
+            data("tool", |call: &Self| call.tool.as_ref().into()).shown(
+                "TOOL",
+                Fit::Wraps,
+                |call, _| Tone::Strong.of(call.tool_name()),
+            ),
+            shown("AGENT", Fit::Wraps, |call: &Self, _| name(&call.agent)),
+            data("outcome", |call: &Self| Cell::word(call.outcome)),
+            data("kind", |call: &Self| call.kind.as_ref().into()).shown(
+                "KIND",
+                Fit::Wraps,
+                |call, _| kind(call),
+            ),
+            shown("TRIES", Fit::Optional(1), |call, _| plain(attempts(call))),
+            data("error", |call: &Self| call.error.as_ref().into()).shown(
+                "MESSAGE",
+                Fit::Below,
+                message,
+            ),
+            data("duration_ms", |call: &Self| call.duration.into()),
+            data("agent", |call: &Self| call.agent.as_ref().into()),
+            data("session", |call: &Self| call.session.as_ref().into()),
+            data("resource", |call: &Self| call.resource.as_ref().into()),
+            data("argument_names", |call: &Self| Cell::list(call.argument_names.iter().flatten())),
+            data("attempts", |call: &Self| call.detail().and_then(|it| it.attempts).into()),
+            data("arguments", |call: &Self| {
+                call.detail().and_then(|it| Some(it.arguments.as_ref()?.to_string())).into()
+            })
+            .shown("ARGUMENTS", Fit::Below, |call, options| plain(argument_line(call, options))),
+            shown("TROUBLESHOOTING", Fit::Below, advice),
+            shown("WHERE", Fit::Below, |call: &Self, _| Tone::Faint.of(&call.location)),
+        ];
+        columns.extend(location_columns("", |call: &Self| Some(&call.location)));
+        columns.push(data("client", |call: &Self| call.client.into()));
+        columns
+    }
 }
 
 /// A call's arguments as `name: value`, where their values were asked for.
@@ -40,8 +100,8 @@ pub fn arguments(call: &Call) -> Vec<(String, String)> {
         .collect()
 }
 
-fn argument_line(call: &Call, look: &Look) -> String {
-    let most = if look.full { usize::MAX } else { 100 };
+fn argument_line(call: &Call, options: &RenderOptions) -> String {
+    let most = if options.full { usize::MAX } else { 100 };
     arguments(call)
         .iter()
         .map(|(key, value)| format!("{key}: {}", brief(value, most)))
@@ -57,44 +117,10 @@ fn attempts(call: &Call) -> String {
         .unwrap_or_default()
 }
 
-pub fn draw_failures(failures: &List<Call>, look: &Look, document: &mut Document) {
-    let columns = [
-        ("TIME", Fit::Fixed),
-        ("SERVER", Fit::Wraps),
-        ("TOOL", Fit::Wraps),
-        ("AGENT", Fit::Wraps),
-        ("KIND", Fit::Wraps),
-        ("TRIES", Fit::Optional(1)),
-        ("MESSAGE", Fit::Below),
-        ("ARGUMENTS", Fit::Below),
-        ("TROUBLESHOOTING", Fit::Below),
-        ("WHERE", Fit::Below),
-    ];
+pub fn draw_failures(failures: &List<Call>, options: &RenderOptions, document: &mut Document) {
     let advice = |call: &'_ Call| call.detail().and_then(|detail| detail.troubleshooting.clone());
-    let server = server_column(
-        failures.rows.iter().map(Call::server_name).chain(look.streaming.then_some("")),
-    );
-    let rows = failures.rows.iter().map(|call| {
-        [
-            plain(look.second(call.time)),
-            server(call.server_name()),
-            Tone::Strong.of(call.tool_name()),
-            name(&call.agent),
-            kind(call),
-            plain(attempts(call)),
-            message(call, look),
-            plain(argument_line(call, look)),
-            plain(
-                advice(call)
-                    .filter(|_| look.full)
-                    .map(|advice| brief(&advice, usize::MAX))
-                    .unwrap_or_default(),
-            ),
-            Tone::Faint.of(&call.location),
-        ]
-    });
-    document.table(0, columns, rows);
-    if look.streaming {
+    document.table(0, table(&Call::columns(), &failures.rows, options));
+    if options.streaming {
         return;
     }
     say_if_cut(failures, "newest", document);
@@ -108,16 +134,16 @@ pub fn draw_failures(failures: &List<Call>, look: &Look, document: &mut Document
             counted(failures.total, "failure") + "."
         },
     );
-    if !look.full && failures.rows.iter().any(|call| advice(call).is_some()) {
+    if !options.full && failures.rows.iter().any(|call| advice(call).is_some()) {
         document.text(0, Tone::Faint, "--full adds the server's own troubleshooting steps.");
     }
     if failures.rows.iter().any(was_told_to_wait) {
-        suggest("correlate --tool request_next_task", look, document);
+        suggest("correlate --tool request_next_task", options, document);
     }
 }
 
 /// What a call did, such as `completed TASK-0001` or `get_task_context T3`.
-pub fn deed(call: &Call) -> String {
+pub fn action(call: &Call) -> String {
     let action = call.detail().and_then(|detail| detail.action.as_deref());
     let verb = action.filter(|_| call.outcome == Outcome::Ok).unwrap_or(call.tool_name());
     let fields =
@@ -173,46 +199,62 @@ pub fn diff(edit: &Edit) -> Vec<(char, String)> {
     lines
 }
 
-fn activity_table(calls: &[Call], all: &[Call], dated: bool, look: &Look, document: &mut Document) {
-    let columns = [
-        ("", Fit::Fixed),
-        ("", Fit::Wraps),
-        ("", Fit::Wraps),
-        ("", Fit::Wraps),
-        ("", Fit::Number),
-        ("", Fit::Fixed),
-        ("", Fit::Below),
-        ("", Fit::Below),
+fn activity_table(
+    calls: &[Call],
+    all: &[Call],
+    dated: bool,
+    options: &RenderOptions,
+    document: &mut Document,
+) {
+    let fits = [
+        Fit::Fixed,
+        Fit::Wraps,
+        Fit::Wraps,
+        Fit::Wraps,
+        Fit::Number,
+        Fit::Fixed,
+        Fit::Below,
+        Fit::Below,
     ];
     let server = server_column(all.iter().map(Call::server_name));
     let rows = calls.iter().map(|call| {
         [
-            Tone::Faint.of(if dated { look.second(call.time) } else { look.clock(call.time) }),
+            Tone::Faint.of(if dated {
+                options.second(call.time)
+            } else {
+                options.clock(call.time)
+            }),
             server(call.server_name()),
             plain(actor(call)),
-            plain(deed(call)),
+            plain(action(call)),
             plain(call.duration.map(|took| millis(took.get())).unwrap_or_default()),
             outcome(call),
-            plain(said(
+            plain(clipped(
                 call.error
                     .as_deref()
                     .or(call.kind.as_deref().filter(|_| call.failed()))
                     .unwrap_or_default(),
-                look,
+                options,
             )),
-            plain(argument_line(call, look)),
+            plain(argument_line(call, options)),
         ]
     });
-    document.table(2 * usize::from(!dated), columns, rows);
+    document.aligned(2 * usize::from(!dated), fits, rows);
 }
 
 fn edit_of(call: &Call) -> Option<&Edit> {
     call.detail()?.edit.as_ref()
 }
 
-fn with_diffs(calls: &[Call], all: &[Call], dated: bool, look: &Look, document: &mut Document) {
+fn with_diffs(
+    calls: &[Call],
+    all: &[Call],
+    dated: bool,
+    options: &RenderOptions,
+    document: &mut Document,
+) {
     for calls in calls.split_inclusive(|call| edit_of(call).is_some()) {
-        activity_table(calls, all, dated, look, document);
+        activity_table(calls, all, dated, options, document);
         if let Some(edit) = calls.last().and_then(edit_of) {
             let tone = |sign| match sign {
                 '+' => Tone::Good,
@@ -227,24 +269,24 @@ fn with_diffs(calls: &[Call], all: &[Call], dated: bool, look: &Look, document: 
     }
 }
 
-pub fn draw_activity(calls: &List<Call>, look: &Look, document: &mut Document) {
-    if look.streaming {
-        return with_diffs(&calls.rows, &calls.rows, true, look, document);
+pub fn draw_activity(calls: &List<Call>, options: &RenderOptions, document: &mut Document) {
+    if options.streaming {
+        return with_diffs(&calls.rows, &calls.rows, true, options, document);
     } else if calls.total == 0 {
         document.text(0, Tone::Strong, "No calls.");
     }
-    for day in calls.rows.chunk_by(|a, b| look.date(a.time) == look.date(b.time)) {
-        let date = day[0].time.map(|time| look.zone.local(time).format("%F %A").to_string());
+    for day in calls.rows.chunk_by(|a, b| options.date(a.time) == options.date(b.time)) {
+        let date = day[0].time.map(|time| options.zone.local(time).format("%F %A").to_string());
         document.heading(date.as_deref().unwrap_or("No time in the log"));
-        with_diffs(day, &calls.rows, false, look, document);
+        with_diffs(day, &calls.rows, false, options, document);
     }
     say_if_cut(calls, "newest", document);
 }
 
-pub fn draw_slowest(calls: &List<Call>, look: &Look, document: &mut Document) {
+pub fn draw_slowest(calls: &List<Call>, options: &RenderOptions, document: &mut Document) {
     if calls.total == 0 {
         document.text(0, Tone::Strong, "No call here has a duration.");
     }
-    with_diffs(&calls.rows, &calls.rows, true, look, document);
+    with_diffs(&calls.rows, &calls.rows, true, options, document);
     say_if_cut(calls, "slowest", document);
 }

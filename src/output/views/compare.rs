@@ -1,6 +1,6 @@
 //! `compare`, for periods and for sets of logs.
 
-use super::{paths, plain, server_column, suggest, summary::error_table};
+use super::{plain, suggest, summary::error_table};
 use crate::{
     analysis::{
         compare::{Change, Comparison, Row, Verdict, judged},
@@ -8,8 +8,9 @@ use crate::{
     },
     output::{
         Tabular,
+        columns::{Cell, Column, data, shown, table, text},
         document::{Document, Fit, Span, Tone},
-        words::{Look, counted, flag, millis, number, percent},
+        words::{RenderOptions, counted, flag, millis, number, percent},
     },
 };
 
@@ -20,10 +21,35 @@ impl Tabular for Comparison {
         &self.rows
     }
 
-    fn columns(&self) -> Vec<String> {
-        let sides = ["calls", "failures", "failure_rate", "p95_ms"]
-            .map(|figure| format!("before.{figure} after.{figure}"));
-        paths(&format!("server tool verdict {}", sides.join(" ")))
+    fn columns(&self) -> Vec<Column<Row>> {
+        let mut columns = vec![
+            text("server", "SERVER", Fit::Wraps, |row: &Row| Some(&row.server)).only_if_varied(),
+            text("tool", "TOOL", Fit::Wraps, |row: &Row| Some(&row.tool)),
+            shown("CALLS", Fit::Number, |row: &Row, _| {
+                plain(both(&row.change, |it| Some(number(it.counts.calls))))
+            }),
+            shown("FAILURE RATE", Fit::Number, |row: &Row, _| plain(both(&row.change, rate))),
+            shown("P95", Fit::OptionalNumber(1), |row: &Row, _| {
+                plain(both(&row.change, |it| it.p95_ms.map(millis)))
+            }),
+            data("verdict", |row: &Row| Cell::word(row.change.verdict)).shown(
+                "VERDICT",
+                Fit::Fixed,
+                |row, _| verdict(row.change.verdict),
+            ),
+        ];
+        type Figure = fn(&Figures) -> Cell;
+        let figures: [(_, Figure); 4] = [
+            ("calls", |it| it.counts.calls.into()),
+            ("failures", |it| it.counts.failures.into()),
+            ("failure_rate", |it| it.failure_rate.into()),
+            ("p95_ms", |it| it.p95_ms.into()),
+        ];
+        for (name, get) in figures {
+            columns.push(data(format!("before_{name}"), move |row: &Row| get(&row.change.before)));
+            columns.push(data(format!("after_{name}"), move |row: &Row| get(&row.change.after)));
+        }
+        columns
     }
 }
 
@@ -50,7 +76,7 @@ fn rate(figures: &Figures) -> Option<String> {
     figures.failure_rate.and(ratio(failures, calls)).map(percent)
 }
 
-pub fn draw(comparison: &Comparison, look: &Look, document: &mut Document) {
+pub fn draw(comparison: &Comparison, options: &RenderOptions, document: &mut Document) {
     let Comparison { before, after, totals, rows, new_errors, gone_errors, .. } = comparison;
     let worse: Vec<_> = rows.iter().filter(|row| row.change.verdict <= Verdict::Slower).collect();
     let answer = match (worse.len() as u64, totals.verdict) {
@@ -71,34 +97,13 @@ pub fn draw(comparison: &Comparison, look: &Look, document: &mut Document) {
                 counted(figures.counts.calls, "call"),
                 number(judged(figures).0)
             );
-            [Tone::Faint.of(label), plain(look.span(period.first, period.last)), plain(calls)]
+            [Tone::Faint.of(label), plain(options.span(period.first, period.last)), plain(calls)]
         },
     );
-    document.table(0, [("", Fit::Fixed), ("", Fit::Fixed), ("", Fit::Wraps)], sides);
+    document.aligned(0, [Fit::Fixed, Fit::Fixed, Fit::Wraps], sides);
 
     document.gap();
-    let columns = [
-        ("SERVER", Fit::Wraps),
-        ("TOOL", Fit::Wraps),
-        ("CALLS", Fit::Number),
-        ("FAILURE RATE", Fit::Number),
-        ("P95", Fit::OptionalNumber(1)),
-        ("VERDICT", Fit::Fixed),
-    ];
-    let server = server_column(rows.iter().map(|row| row.server.as_str()));
-    let cells = rows.iter().map(|Row { server: name, tool, change }| {
-        let calls = both(change, |figures| Some(number(figures.counts.calls)));
-        let p95 = both(change, |figures| figures.p95_ms.map(millis));
-        [
-            server(name),
-            plain(tool),
-            plain(calls),
-            plain(both(change, rate)),
-            plain(p95),
-            verdict(change.verdict),
-        ]
-    });
-    document.table(0, columns, cells);
+    document.table(0, table(&comparison.columns(), rows, options));
     if comparison.hidden_rows > 0 {
         document.text(
             0,
@@ -126,7 +131,7 @@ pub fn draw(comparison: &Comparison, look: &Look, document: &mut Document) {
                 String::new()
             };
             document.heading(format!("{heading}{more}"));
-            error_table(&errors[..errors.len().min(MOST_ERRORS)], 0, look, document);
+            error_table(&errors[..errors.len().min(MOST_ERRORS)], 0, options, document);
         }
     }
     if let Some(worst) = worse.first() {
@@ -136,6 +141,6 @@ pub fn draw(comparison: &Comparison, look: &Look, document: &mut Document) {
         } else {
             "activity --slowest"
         };
-        suggest(&format!("{command} {}", flag("tool", &worst.tool)), look, document);
+        suggest(&format!("{command} {}", flag("tool", &worst.tool)), options, document);
     }
 }

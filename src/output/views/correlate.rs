@@ -1,6 +1,8 @@
 //! `correlate`.
 
-use super::{Columns, kind, last_lines, message, name, plain, said, say_if_cut};
+use super::{
+    Columns, clipped, kind, last_lines, location_columns, message, name, plain, say_if_cut,
+};
 use crate::{
     analysis::{
         calls::List,
@@ -9,15 +11,49 @@ use crate::{
     model::{Diagnostic, Report, TASK_REQUEST},
     output::{
         Tabular,
+        columns::{Cell, Column, data},
         document::{Document, Fit, Tone},
-        words::{Look, counted, millis, number},
+        words::{RenderOptions, counted, millis, number},
     },
 };
 
 impl Columns for Row {
-    const COLUMNS: &str = "failure.time failure.server failure.tool failure.agent failure.kind failure.error failure.location.path \
-        failure.location.line gap_ms report.time report.tasks.total report.tasks.available report.tasks.blocked report.issues.title \
-        report.recommendations report.location.path report.location.line linked.text nearby.text";
+    fn columns() -> Vec<Column<Self>> {
+        fn report(row: &Row) -> impl Iterator<Item = &Report> {
+            row.report.as_deref().into_iter()
+        }
+        let mut columns = vec![
+            data("failure_time", |row: &Self| row.failure.time.into()),
+            data("failure_server", |row: &Self| row.failure.server.as_ref().into()),
+            data("failure_tool", |row: &Self| row.failure.tool.as_ref().into()),
+            data("failure_agent", |row: &Self| row.failure.agent.as_ref().into()),
+            data("failure_kind", |row: &Self| row.failure.kind.as_ref().into()),
+            data("failure_error", |row: &Self| row.failure.error.as_ref().into()),
+        ];
+        columns.extend(location_columns("failure_", |row: &Self| Some(&row.failure.location)));
+        columns.extend([
+            data("gap_ms", |row: &Self| row.gap_ms.into()),
+            data("report_time", |row| Cell::list(report(row).map(|it| it.time))),
+            data("report_tasks_total", |row| Cell::list(report(row).map(|it| it.tasks.total))),
+            data("report_tasks_available", |row| {
+                Cell::list(report(row).map(|it| it.tasks.available))
+            }),
+            data("report_tasks_blocked", |row| Cell::list(report(row).map(|it| it.tasks.blocked))),
+            data("report_issues_title", |row| {
+                Cell::list(report(row).flat_map(|it| &it.issues).map(|it| &it.title))
+            }),
+            data("report_recommendations", |row| {
+                Cell::list(report(row).flat_map(|it| &it.recommendations))
+            }),
+        ]);
+        columns
+            .extend(location_columns("report_", |row: &Self| Some(&row.report.as_ref()?.location)));
+        columns.extend([
+            data("linked_text", |row: &Self| Cell::list(row.linked.iter().map(|it| &it.text))),
+            data("nearby_text", |row: &Self| Cell::list(row.nearby.iter().map(|it| &it.text))),
+        ]);
+        columns
+    }
 }
 
 impl Tabular for Correlation {
@@ -27,7 +63,7 @@ impl Tabular for Correlation {
         &self.list.rows
     }
 
-    fn columns(&self) -> Vec<String> {
+    fn columns(&self) -> Vec<Column<Row>> {
         self.list.columns()
     }
 }
@@ -72,11 +108,11 @@ pub(super) fn report_body(
     report: &Report,
     most: usize,
     indent: usize,
-    look: &Look,
+    options: &RenderOptions,
     document: &mut Document,
 ) {
     if let Some(text) = &report.text
-        && look.full
+        && options.full
     {
         return document.verbatim(indent, text.lines().map(plain));
     }
@@ -86,9 +122,9 @@ pub(super) fn report_body(
             "HIGH" => Tone::Warning,
             _ => Tone::Plain,
         };
-        [tone.of(&issue.severity), plain(&issue.title), plain(said(&issue.description, look))]
+        [tone.of(&issue.severity), plain(&issue.title), plain(clipped(&issue.description, options))]
     });
-    document.table(indent, [("", Fit::Fixed), ("", Fit::Fixed), ("", Fit::Wraps)], rows);
+    document.aligned(indent, [Fit::Fixed, Fit::Fixed, Fit::Wraps], rows);
     // Where there are issues, the chains were read from them.
     let chains = chains(report)
         .into_iter()
@@ -103,12 +139,10 @@ pub(super) fn report_body(
         .take(most)
         .enumerate()
         .map(|(at, advice)| (if at == 0 { "Advice" } else { "" }, advice.to_string()));
-    let rows = more
-        .into_iter()
-        .chain(chains)
-        .chain(advice)
-        .map(|(label, text)| [Tone::Faint.of(format!("{label:8}")), plain(said(&text, look))]);
-    document.table(indent, [("", Fit::Fixed), ("", Fit::Wraps)], rows);
+    let rows = more.into_iter().chain(chains).chain(advice).map(|(label, text)| {
+        [Tone::Faint.of(format!("{label:8}")), plain(clipped(&text, options))]
+    });
+    document.aligned(indent, [Fit::Fixed, Fit::Wraps], rows);
 }
 
 fn relative(millis_before: f64) -> String {
@@ -120,35 +154,39 @@ fn relative(millis_before: f64) -> String {
 }
 
 /// A report that says the same as the `previous` one is not spelled out again.
-pub(super) fn row(row: &Row, previous: Option<&Report>, look: &Look, document: &mut Document) {
+pub(super) fn row(
+    row: &Row,
+    previous: Option<&Report>,
+    options: &RenderOptions,
+    document: &mut Document,
+) {
     let failure = &row.failure;
-    let server =
-        if failure.location.origin.client.is_some() { name(&failure.server) } else { plain("") };
+    let server = if failure.client.is_some() { name(&failure.server) } else { plain("") };
     document.gap();
     document.line(
         0,
         [
-            plain(look.second(failure.time)),
+            plain(options.second(failure.time)),
             server,
             Tone::Strong.of(failure.tool_name()),
             name(&failure.agent),
             kind(failure),
         ],
     );
-    document.line(2, [message(failure, look)]);
+    document.line(2, [message(failure, options)]);
     let registered = row.registration.as_ref().map(|event| {
         format!(
             "registered {} as {}",
-            look.minute(Some(event.time)),
-            said(&event.description, look)
+            options.minute(Some(event.time)),
+            clipped(&event.description, options)
         )
     });
     let assigned = row.last_assignment.as_ref().map(|event| {
         format!(
             "last given {} '{}' at {}",
             event.task.as_deref().unwrap_or("task"),
-            said(&event.description, look),
-            look.minute(Some(event.time))
+            clipped(&event.description, options),
+            options.minute(Some(event.time))
         )
     });
     let news: Vec<_> = registered.into_iter().chain(assigned).collect();
@@ -165,10 +203,10 @@ pub(super) fn row(row: &Row, previous: Option<&Report>, look: &Look, document: &
             (&it.issues, &it.blocked_tasks, &it.recommendations)
                 == (&report.issues, &report.blocked_tasks, &report.recommendations)
         };
-        if previous.is_some_and(is_same) && !look.full {
+        if previous.is_some_and(is_same) && !options.full {
             document.text(4, Tone::Faint, "The same issues and advice as in the report before.");
         } else {
-            report_body(report, 8, 4, look, document);
+            report_body(report, 8, 4, options, document);
         }
     } else if was_told_to_wait(failure) {
         document.text(
@@ -185,11 +223,9 @@ pub(super) fn row(row: &Row, previous: Option<&Report>, look: &Look, document: &
     }
     let mut show = |label: String, diagnostic: &Diagnostic| {
         document.text(2, Tone::Faint, format!("{label}, {}:", diagnostic.location));
-        document.verbatim(4, last_lines(&diagnostic.text, look));
+        document.verbatim(4, last_lines(&diagnostic.text, options));
     };
-    row.linked
-        .iter()
-        .for_each(|diagnostic| show("Standard error during this call".into(), diagnostic));
+    row.linked.iter().for_each(|diagnostic| show("Written during this call".into(), diagnostic));
     for (diagnostic, time) in
         row.nearby.iter().filter_map(|diagnostic| Some((diagnostic, failure.time?)))
     {
@@ -197,17 +233,17 @@ pub(super) fn row(row: &Row, previous: Option<&Report>, look: &Look, document: &
     }
 }
 
-pub fn draw_rows(rows: &List<Row>, look: &Look, document: &mut Document) {
+pub fn draw_rows(rows: &List<Row>, options: &RenderOptions, document: &mut Document) {
     rows.rows.iter().fold(None, |previous, one| {
-        row(one, previous, look, document);
+        row(one, previous, options, document);
         one.report.as_deref().or(previous)
     });
     document.gap();
 }
 
-pub fn draw(correlation: &Correlation, look: &Look, document: &mut Document) {
+pub fn draw(correlation: &Correlation, options: &RenderOptions, document: &mut Document) {
     let Correlation { list, paired, unpaired_reports, issues, clock_shifts } = correlation;
-    draw_rows(list, look, document);
+    draw_rows(list, options, document);
     say_if_cut(list, "newest", document);
     document.gap();
     let mut tally = match list.total {

@@ -1,13 +1,14 @@
 //! `health`: a first line for Nagios, then the evidence.
 
-use super::{correlate, paths, plain, said};
+use super::{clipped, correlate, plain};
 use crate::{
     analysis::health::{Check, Health, Indicator, Status, Window},
     model::{TASK_REQUEST, UNKNOWN},
     output::{
         Tabular,
+        columns::{Cell, Column, data},
         document::{Document, Fit, Tone},
-        words::{Look, brief, counted, flag, millis, number, percent, seconds},
+        words::{RenderOptions, brief, counted, flag, millis, number, percent, seconds},
     },
 };
 
@@ -18,8 +19,20 @@ impl Tabular for Health {
         &self.indicators
     }
 
-    fn columns(&self) -> Vec<String> {
-        paths("status check server tool value threshold count out_of ignored last message")
+    fn columns(&self) -> Vec<Column<Indicator>> {
+        vec![
+            data("status", |it: &Indicator| <&str>::from(it.status).to_lowercase().into()),
+            data("check", |it: &Indicator| Cell::word(it.check)),
+            data("server", |it: &Indicator| it.server.as_ref().into()),
+            data("tool", |it: &Indicator| it.tool.as_ref().into()),
+            data("value", |it: &Indicator| it.value.into()),
+            data("threshold", |it: &Indicator| it.threshold.into()),
+            data("count", |it: &Indicator| it.count.into()),
+            data("out_of", |it: &Indicator| it.out_of.into()),
+            data("ignored", |it: &Indicator| it.ignored.into()),
+            data("last", |it: &Indicator| it.last.into()),
+            data("message", |it: &Indicator| it.message.as_ref().into()),
+        ]
     }
 }
 
@@ -75,7 +88,7 @@ pub fn finding(indicator: &Indicator) -> String {
 }
 
 /// What was measured.
-pub fn evidence(indicator: &Indicator, window: Window, look: &Look) -> String {
+pub fn evidence(indicator: &Indicator, window: Window, options: &RenderOptions) -> String {
     let Indicator { count, out_of, ignored, last, .. } = *indicator;
     let (value, threshold) = (indicator.value.unwrap_or(0.0), indicator.threshold.unwrap_or(0.0));
     let measured = match indicator.check {
@@ -119,45 +132,47 @@ pub fn evidence(indicator: &Indicator, window: Window, look: &Look) -> String {
             millis(threshold)
         ),
         Check::NoCalls if last.is_some() => {
-            return format!("no call in the window; the last was at {}", look.second(last));
+            return format!("no call in the window; the last was at {}", options.second(last));
         }
         Check::NoCalls => "no call in the window, or before it".into(),
         Check::NoRate => finding(indicator),
-        Check::Unreadable => return said(indicator.message.as_deref().unwrap_or_default(), look),
+        Check::Unreadable => {
+            return clipped(indicator.message.as_deref().unwrap_or_default(), options);
+        }
     };
     if indicator.status == Status::Ok {
         let is_unjudged = indicator.check == Check::FailureRate && count > 0 && value >= threshold;
         return measured + if is_unjudged { ", too few calls to judge" } else { "" };
     }
-    let same_day = look.date(last) == look.date(Some(window.until));
+    let same_day = options.date(last) == options.date(Some(window.until));
     let when = last.map(|_| {
         format!(
             ", {}at {}",
             if count > 1 { "last " } else { "" },
-            if same_day { look.clock(last) } else { look.second(last) }
+            if same_day { options.clock(last) } else { options.second(last) }
         )
     });
     let message = indicator
         .message
         .as_deref()
         .filter(|_| indicator.check != Check::Capacity)
-        .map(|message| format!(": {}", said(message, look)));
+        .map(|message| format!(": {}", clipped(message, options)));
     measured + &when.unwrap_or_default() + &message.unwrap_or_default()
 }
 
-pub fn window_words(window: Window, look: &Look) -> String {
-    match (window.since, &look.same_period) {
+pub fn window_words(window: Window, options: &RenderOptions) -> String {
+    match (window.since, &options.same_period) {
         (None, _) => "in all the logs".into(),
         (Some(since), Some(typed)) if !typed.contains("--until") => {
             format!("in the last {}", seconds(window.until.since(since).as_secs_f64()))
         }
-        (since, _) => format!("from {}", look.span(since, Some(window.until))),
+        (since, _) => format!("from {}", options.span(since, Some(window.until))),
     }
 }
 
 /// The verdict's reason, in one line.
-pub fn headline(health: &Health, look: &Look) -> String {
-    let window = window_words(health.window, look);
+pub fn headline(health: &Health, options: &RenderOptions) -> String {
+    let window = window_words(health.window, options);
     let Some(worst) = health.breaches().next() else {
         return format!(
             "{}, {} {window}",
@@ -171,7 +186,7 @@ pub fn headline(health: &Health, look: &Look) -> String {
     };
     match (worst.check, worst.last) {
         (Check::NoCalls, last @ Some(_)) => {
-            format!("no calls {window}; the last was at {}", look.second(last))
+            format!("no calls {window}; the last was at {}", options.second(last))
         }
         (Check::FailureRate | Check::Disconnects | Check::NoCalls, _) => {
             format!("{} {window}{more}", finding(worst))
@@ -180,23 +195,23 @@ pub fn headline(health: &Health, look: &Look) -> String {
     }
 }
 
-pub fn next_command(health: &Health, look: &Look) -> Option<String> {
-    let worst = health.breaches().next().filter(|_| !look.detached)?;
+pub fn next_command(health: &Health, options: &RenderOptions) -> Option<String> {
+    let worst = health.breaches().next().filter(|_| !options.detached)?;
     let (tool, server) = (
         flag("tool", worst.tool.as_deref().unwrap_or_default()),
         flag("server", worst.server.as_deref().unwrap_or(UNKNOWN)),
     );
-    let any_time = Look { same_period: None, ..look.clone() };
+    let any_time = RenderOptions { same_period: None, ..options.clone() };
     Some(match worst.check {
         Check::FailureRate | Check::NoRate if worst.tool.is_some() => {
-            look.next(&format!("failures {tool}"))
+            options.next(&format!("failures {tool}"))
         }
-        Check::Gridlock | Check::Waiting => look.next("correlate --tool request_next_task"),
+        Check::Gridlock | Check::Waiting => options.next("correlate --tool request_next_task"),
         Check::FailedStart | Check::Disconnects => any_time.next(&format!("servers {server}")),
-        Check::Capacity => look.next("failures --kind pool-exhausted"),
-        Check::Unanswered => look.next(&format!("activity {tool}")),
-        Check::Latency => look.next(&format!("activity --slowest {tool}")),
-        Check::FailureRate | Check::NoRate => look.next("summary"),
+        Check::Capacity => options.next("failures --kind pool-exhausted"),
+        Check::Unanswered => options.next(&format!("activity {tool}")),
+        Check::Latency => options.next(&format!("activity --slowest {tool}")),
+        Check::FailureRate | Check::NoRate => options.next("summary"),
         Check::NoCalls | Check::Unreadable => any_time.next("sources"),
     })
 }
@@ -210,19 +225,19 @@ pub fn is_notable(indicator: &Indicator) -> bool {
         || indicator.ignored > 0 && !is_waiting
 }
 
-pub fn draw(health: &Health, look: &Look, document: &mut Document) {
+pub fn draw(health: &Health, options: &RenderOptions, document: &mut Document) {
     const MOST_OK: usize = 10;
     let rate = health
         .failure_rate
         .map_or("U".into(), |rate| format!("{}%", (rate * 1000.0).round() / 10.0));
-    let data = format!(
+    let figures = format!(
         "calls={} failures={} failure_rate={rate};{};{}",
         health.calls, health.failures, health.warning, health.critical
     );
     document.command(tone(health.status).of(format!(
-        "MCPLOG {} - {} | {data}",
+        "MCPLOG {} - {} | {figures}",
         <&str>::from(health.status),
-        without_bars(&headline(health, look))
+        without_bars(&headline(health, options))
     )));
 
     let shown = health
@@ -233,11 +248,11 @@ pub fn draw(health: &Health, look: &Look, document: &mut Document) {
     let rows = shown.map(|indicator| {
         let (subject, evidence) = (
             without_bars(subject(indicator)),
-            without_bars(&evidence(indicator, health.window, look)),
+            without_bars(&evidence(indicator, health.window, options)),
         );
         [tone(indicator.status).of(<&str>::from(indicator.status)), plain(subject), plain(evidence)]
     });
-    document.table(0, [("", Fit::Fixed), ("", Fit::Wraps), ("", Fit::Wraps)], rows);
+    document.aligned(0, [Fit::Fixed, Fit::Wraps, Fit::Wraps], rows);
     if let Some(report) = health.indicators.iter().find_map(|indicator| indicator.report.as_ref()) {
         let counts = correlate::task_counts(report);
         document.text(
@@ -245,13 +260,13 @@ pub fn draw(health: &Health, look: &Look, document: &mut Document) {
             Tone::Plain,
             format!(
                 "Latest report, {}, {}: {counts}",
-                look.second(Some(report.time)),
+                options.second(Some(report.time)),
                 report.location
             ),
         );
-        correlate::report_body(report, 3, 2, look, document);
+        correlate::report_body(report, 3, 2, options, document);
     }
-    next_command(health, look)
+    next_command(health, options)
         .into_iter()
         .for_each(|command| document.command(Tone::Faint.of(command)));
 }

@@ -1,4 +1,4 @@
-//! How each result is laid out for people, and which of its fields make CSV columns.
+//! How each result is laid out for people, and the columns of its rows.
 
 pub mod calls;
 pub mod compare;
@@ -12,22 +12,18 @@ pub mod summary;
 
 use super::{
     Tabular,
+    columns::{Column, data},
     document::{Document, Span, Tone},
-    words::{Look, brief, counted, number},
+    words::{RenderOptions, brief, counted, number},
 };
 use crate::{
     analysis::{answer::Answer, calls::List},
-    model::{Call, Coverage, Name},
+    model::{Call, Coverage, Location, Name},
 };
 
-/// A row whose CSV columns are always the same.
-pub trait Columns: serde::Serialize + Sync {
-    /// Dotted paths into its JSON, separated by spaces.
-    const COLUMNS: &str;
-}
-
-fn paths(columns: &str) -> Vec<String> {
-    columns.split_whitespace().map(String::from).collect()
+/// A row whose columns are always the same.
+pub trait Columns: serde::Serialize + Sync + Sized + 'static {
+    fn columns() -> Vec<Column<Self>>;
 }
 
 impl<R: Columns> Tabular for List<R> {
@@ -37,9 +33,19 @@ impl<R: Columns> Tabular for List<R> {
         &self.rows
     }
 
-    fn columns(&self) -> Vec<String> {
-        paths(R::COLUMNS)
+    fn columns(&self) -> Vec<Column<R>> {
+        R::columns()
     }
+}
+
+/// `PREFIXlocation_path` and `PREFIXlocation_line`.
+fn location_columns<R: 'static>(prefix: &str, get: fn(&R) -> Option<&Location>) -> [Column<R>; 2] {
+    [
+        data(format!("{prefix}location_path"), move |row| {
+            get(row).map(|it| &it.origin.path).into()
+        }),
+        data(format!("{prefix}location_line"), move |row| get(row).map(|it| it.line).into()),
+    ]
 }
 
 /// What could not be read or should be known, a sentence each.
@@ -69,12 +75,12 @@ pub fn what_was_read(read: &Coverage) -> String {
     format!("Read {files}: {}{damaged}.", counted(read.total.lines, "line"))
 }
 
-pub(super) fn footer<T>(answer: &Answer<T>, look: &Look, document: &mut Document) {
+pub(super) fn footer<T>(answer: &Answer<T>, options: &RenderOptions, document: &mut Document) {
     document.gap();
     remarks(answer).iter().for_each(|remark| document.text(0, Tone::Warning, remark));
     let read = &answer.read;
     let zone =
-        read.period.last.map(|last| format!(" Times are in {}.", look.zone_name(Some(last))));
+        read.period.last.map(|last| format!(" Times are in {}.", options.zone_name(Some(last))));
     document.text(
         0,
         if read.total.damaged > 0 { Tone::Warning } else { Tone::Faint },
@@ -91,14 +97,14 @@ fn name(name: &Option<Name>) -> Span {
 }
 
 /// Log text for one cell or paragraph.
-fn said(text: &str, look: &Look) -> String {
-    brief(text, if look.full { usize::MAX } else { 300 })
+fn clipped(text: &str, options: &RenderOptions) -> String {
+    brief(text, if options.full { usize::MAX } else { 300 })
 }
 
 /// What a failure said. Where it has a kind, that may be all there is to say.
-fn message(call: &Call, look: &Look) -> Span {
+fn message(call: &Call, options: &RenderOptions) -> Span {
     match &call.error {
-        Some(error) => plain(said(error, look)),
+        Some(error) => plain(clipped(error, options)),
         None => Tone::Faint.of(if call.kind.is_some() { "" } else { "(no message)" }),
     }
 }
@@ -116,9 +122,9 @@ fn server_column<'a>(names: impl IntoIterator<Item = &'a str>) -> impl Fn(&str) 
     move |name| plain(if several { name } else { "" })
 }
 
-fn suggest(command: &str, look: &Look, document: &mut Document) {
-    if !look.detached {
-        document.command(Tone::Faint.of(look.next(command)));
+fn suggest(command: &str, options: &RenderOptions, document: &mut Document) {
+    if !options.detached {
+        document.command(Tone::Faint.of(options.next(command)));
     }
 }
 
@@ -140,14 +146,14 @@ fn say_if_cut<T>(list: &List<T>, which: &str, document: &mut Document) {
 }
 
 /// The end of a traceback or of standard error, which is where its cause is.
-fn last_lines(text: &str, look: &Look) -> Vec<Span> {
+fn last_lines(text: &str, options: &RenderOptions) -> Vec<Span> {
     const SHOWN: usize = 8;
     let lines: Vec<_> = text.lines().collect();
-    let hidden = if look.full { 0 } else { lines.len().saturating_sub(SHOWN) };
+    let hidden = if options.full { 0 } else { lines.len().saturating_sub(SHOWN) };
     let cut = (hidden > 0).then(|| {
         Tone::Faint.of(format!("│ … {} (--full)", counted(hidden as u64, "earlier line")))
     });
-    let clip = |line: &str| match line.char_indices().nth(300).filter(|_| !look.full) {
+    let clip = |line: &str| match line.char_indices().nth(300).filter(|_| !options.full) {
         Some((end, _)) => format!("│ {}…", &line[..end]),
         None => format!("│ {line}"),
     };

@@ -5,26 +5,26 @@ use crate::{
     analysis::{answer::Page, calls::List},
     output::{
         document::{Document, Tone},
-        words::{Look, counted},
+        words::{RenderOptions, counted},
     },
 };
 
-pub fn draw(page: &Page, look: &Look, document: &mut Document) {
+pub fn draw(page: &Page, options: &RenderOptions, document: &mut Document) {
     const MOST_ERRORS: usize = 5;
     let overview = &page.overview;
     document.heading(format!(
         "{}: {}",
         <&str>::from(overview.health.status),
-        health::headline(&overview.health, look)
+        health::headline(&overview.health, options)
     ));
-    summary::draw(&overview.summary, look, document);
+    summary::draw(&overview.summary, options, document);
     for error in overview.errors.iter().take(MOST_ERRORS) {
         document.heading(format!("{} like this", counted(error.group.count, "failure")));
         error
             .examples
             .iter()
             .take(1)
-            .for_each(|example| correlate::row(example, None, look, document));
+            .for_each(|example| correlate::row(example, None, options, document));
     }
     if overview.summary.error_groups > MOST_ERRORS as u64 {
         document.text(
@@ -37,11 +37,11 @@ pub fn draw(page: &Page, look: &Look, document: &mut Document) {
         );
     }
     if overview.servers.rows.iter().any(|server| !server.faults.is_empty()) {
-        servers::draw(&overview.servers, look, document);
+        servers::draw(&overview.servers, options, document);
     }
     match &overview.runs {
-        one @ List { total: 1, .. } => runs::draw_run(one, look, document),
+        one @ List { total: 1, .. } => runs::draw_run(one, options, document),
         List { total: 0, .. } => {}
-        many => runs::draw_list(many, look, document),
+        many => runs::draw_list(many, options, document),
     }
 }

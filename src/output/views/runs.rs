@@ -1,6 +1,6 @@
 //! `runs`, one run, and two runs compared.
 
-use super::{Columns, name, paths, plain, said, say_if_cut, suggest};
+use super::{Columns, clipped, location_columns, name, plain, say_if_cut, suggest};
 use crate::{
     analysis::{
         calls::List,
@@ -9,14 +9,62 @@ use crate::{
     model::{Millis, Observation, Status, Text},
     output::{
         Tabular,
-        document::{Document, Fit, Span, Tone},
-        words::{Look, brief, counted, millis, number, quoted},
+        columns::{Cell, Column, data, shown, table, text},
+        document::{Document, Fit, Span, Table, Tone},
+        words::{RenderOptions, brief, counted, millis, number, quoted},
     },
 };
 
 impl Columns for Row {
-    const COLUMNS: &str = "id name status start duration_ms first_failure.kind first_failure.name first_failure.message \
-        first_failure.recovered findings.message location.path location.line";
+    fn columns() -> Vec<Column<Self>> {
+        let failure = |run: &Self, options: &RenderOptions| {
+            run.first_failure.as_ref().map(|it| failure_words(it, options)).unwrap_or_default()
+        };
+        let findings = move |run: &Self, options: &RenderOptions| {
+            let failure = failure(run, options);
+            let others = run
+                .findings
+                .iter()
+                .filter(|it| it.rule != "run.status" && !failure.contains(&it.message));
+            Tone::Warning.of(others.map(|it| it.message.as_str()).collect::<Vec<_>>().join("; "))
+        };
+        let mut columns = vec![
+            shown("START", Fit::Fixed, |run: &Self, options| plain(options.second(run.start))),
+            data("id", |run: &Self| (&run.id).into())
+                .shown("RUN", Fit::Fixed, |run, _| Tone::Strong.of(&run.id)),
+            text("name", "NAME", Fit::Wraps, |run: &Self| run.name.as_deref()),
+            data("status", |run: &Self| Cell::word(run.status)).shown(
+                "STATUS",
+                Fit::Fixed,
+                |run, _| status(run.status),
+            ),
+            data("start", |run: &Self| run.start.into()),
+            data("duration_ms", |run: &Self| run.duration.into()).shown(
+                "TOOK",
+                Fit::OptionalNumber(1),
+                |run, _| plain(took(run.duration)),
+            ),
+            shown("FIRST FAILURE", Fit::Below, move |run, options| plain(failure(run, options))),
+            data("first_failure_kind", |run: &Self| {
+                run.first_failure.as_ref().map(|it| Cell::word(it.kind)).into()
+            }),
+            data("first_failure_name", |run: &Self| {
+                run.first_failure.as_ref().map(|it| &it.name).into()
+            }),
+            data("first_failure_message", |run: &Self| {
+                run.first_failure.as_ref().map(|it| it.message.as_ref()).into()
+            }),
+            data("first_failure_recovered", |run: &Self| {
+                run.first_failure.as_ref().map(|it| it.recovered).into()
+            }),
+            data("findings_message", |run: &Self| {
+                Cell::list(run.findings.iter().map(|it| &it.message))
+            })
+            .shown("FINDINGS", Fit::Below, findings),
+        ];
+        columns.extend(location_columns("", |run: &Self| Some(&run.location)));
+        columns
+    }
 }
 
 impl Tabular for RunComparison {
@@ -26,8 +74,28 @@ impl Tabular for RunComparison {
         &self.rows
     }
 
-    fn columns(&self) -> Vec<String> {
-        paths("change path before after")
+    fn columns(&self) -> Vec<Column<Difference>> {
+        let part = |index: usize| {
+            move |row: &Difference, options: &RenderOptions| difference(row, options)[index].clone()
+        };
+        vec![
+            data("change", |row: &Difference| Cell::word(row.change)).shown(
+                "CHANGE",
+                Fit::Fixed,
+                part(0),
+            ),
+            data("path", |row: &Difference| Cell::list(&row.path)).shown(
+                "STEP",
+                Fit::Wraps,
+                part(1),
+            ),
+            data("before", |row: &Difference| row.before.as_ref().into()),
+            data("after", |row: &Difference| row.after.as_ref().into()).shown(
+                "DETAIL",
+                Fit::Wraps,
+                part(2),
+            ),
+        ]
     }
 }
 
@@ -44,11 +112,11 @@ fn took(duration: Option<Millis>) -> String {
     duration.map(|took| millis(took.get())).unwrap_or_default()
 }
 
-pub fn failure_words(failure: &FirstFailure, look: &Look) -> String {
+pub fn failure_words(failure: &FirstFailure, options: &RenderOptions) -> String {
     let message = failure
         .message
         .as_deref()
-        .map(|message| format!(": {}", said(message, look)))
+        .map(|message| format!(": {}", clipped(message, options)))
         .unwrap_or_default();
     format!(
         "{} in {}{message}{}",
@@ -58,9 +126,9 @@ pub fn failure_words(failure: &FirstFailure, look: &Look) -> String {
     )
 }
 
-fn title(run: &Row, look: &Look) -> [Span; 5] {
+fn title(run: &Row, options: &RenderOptions) -> [Span; 5] {
     [
-        plain(look.second(run.start)),
+        plain(options.second(run.start)),
         Tone::Strong.of(&run.id),
         name(&run.name),
         status(run.status),
@@ -68,41 +136,19 @@ fn title(run: &Row, look: &Look) -> [Span; 5] {
     ]
 }
 
-pub fn draw_list(runs: &List<Row>, look: &Look, document: &mut Document) {
+pub fn draw_list(runs: &List<Row>, options: &RenderOptions, document: &mut Document) {
     if runs.total == 0 {
         return document.text(0, Tone::Strong, "No runs. They come from agent-inspect traces.");
     }
-    let columns = [
-        ("START", Fit::Fixed),
-        ("RUN", Fit::Fixed),
-        ("NAME", Fit::Wraps),
-        ("STATUS", Fit::Fixed),
-        ("TOOK", Fit::OptionalNumber(1)),
-        ("FIRST FAILURE", Fit::Below),
-        ("FINDINGS", Fit::Below),
-    ];
-    let rows = runs.rows.iter().map(|run| {
-        let [start, id, name, status, took] = title(run, look);
-        let failure = run.first_failure.as_ref().map(|failure| failure_words(failure, look));
-        let is_news =
-            |message: &&str| failure.as_ref().is_none_or(|failure| !failure.contains(message));
-        let findings = run
-            .findings
-            .iter()
-            .filter(|finding| finding.rule != "run.status")
-            .map(|finding| finding.message.as_str());
-        let findings = Tone::Warning.of(findings.filter(is_news).collect::<Vec<_>>().join("; "));
-        [start, id, name, status, took, plain(failure.unwrap_or_default()), findings]
-    });
-    document.table(0, columns, rows);
+    document.table(0, table(&Row::columns(), &runs.rows, options));
     say_if_cut(runs, "newest", document);
     if let Some(run) = runs.rows.iter().rfind(|run| run.first_failure.is_some()) {
         document.gap();
-        suggest(&format!("runs {}", quoted(&run.id)), look, document);
+        suggest(&format!("runs {}", quoted(&run.id)), options, document);
     }
 }
 
-fn tree(detail: &Detail, look: &Look, document: &mut Document) {
+fn tree(detail: &Detail, options: &RenderOptions, document: &mut Document) {
     const DEEPEST: usize = 12;
     let rows = detail.steps.iter().enumerate().map(|(at, node)| {
         let step = &node.step;
@@ -120,31 +166,28 @@ fn tree(detail: &Detail, look: &Look, document: &mut Document) {
             plain(branch + &brief(&step.name, 40)),
             plain(took(step.duration)),
             status(step.status),
-            plain(said(error.unwrap_or_default(), look)),
+            plain(clipped(error.unwrap_or_default(), options)),
         ]
     });
     document.gap();
-    document.table(
-        0,
-        [
-            ("STEP", Fit::Fixed),
-            ("TOOK", Fit::Number),
-            ("STATUS", Fit::Fixed),
-            ("ERROR", Fit::Wraps),
-        ],
-        rows,
-    );
+    let columns = vec![
+        ("STEP", Fit::Fixed),
+        ("TOOK", Fit::Number),
+        ("STATUS", Fit::Fixed),
+        ("ERROR", Fit::Wraps),
+    ];
+    document.table(0, Table { columns, rows: rows.map(Vec::from).collect(), values: Vec::new() });
 }
 
-pub fn draw_run(runs: &List<Row>, look: &Look, document: &mut Document) {
+pub fn draw_run(runs: &List<Row>, options: &RenderOptions, document: &mut Document) {
     let Some((run, detail)) = runs.rows.first().and_then(|run| Some((run, run.detail.as_ref()?)))
     else {
         return;
     };
-    document.line(0, title(run, look));
+    document.line(0, title(run, options));
     if let Some(failure) = &run.first_failure {
         document.heading("First failure");
-        document.text(2, Tone::Bad, failure_words(failure, look));
+        document.text(2, Tone::Bad, failure_words(failure, options));
         if !failure.wrappers.is_empty() {
             document.text(2, Tone::Plain, format!("Within {}", failure.wrappers.join(" → ")));
         }
@@ -154,7 +197,7 @@ pub fn draw_run(runs: &List<Row>, look: &Look, document: &mut Document) {
             format!("Chosen as {}. Evidence: {}", failure.rule, failure.evidence.join(", ")),
         );
     }
-    tree(detail, look, document);
+    tree(detail, options, document);
     let mut section = |heading: &str, lines: Vec<String>| {
         if !lines.is_empty() {
             document.heading(heading);
@@ -173,7 +216,12 @@ pub fn draw_run(runs: &List<Row>, look: &Look, document: &mut Document) {
     let observation = |it: &Observation| {
         let (expected, actual) =
             (it.expectation.as_deref().unwrap_or("?"), it.actual.as_deref().unwrap_or("?"));
-        format!("{}: expected {}, found {}", it.name, said(expected, look), said(actual, look))
+        format!(
+            "{}: expected {}, found {}",
+            it.name,
+            clipped(expected, options),
+            clipped(actual, options)
+        )
     };
     section("Failed observations", detail.failed_observations.iter().map(observation).collect());
     section(
@@ -207,8 +255,8 @@ pub fn draw_run(runs: &List<Row>, look: &Look, document: &mut Document) {
     section("Facts", lines);
 }
 
-fn difference(difference: &Difference, look: &Look) -> [Span; 3] {
-    let side = |text: &Option<Text>| said(text.as_deref().unwrap_or("none"), look);
+fn difference(difference: &Difference, options: &RenderOptions) -> [Span; 3] {
+    let side = |text: &Option<Text>| clipped(text.as_deref().unwrap_or("none"), options);
     let what = match difference.change {
         Change::Added => side(&difference.after),
         Change::Removed => side(&difference.before),
@@ -219,18 +267,21 @@ fn difference(difference: &Difference, look: &Look) -> [Span; 3] {
     [plain(<&str>::from(difference.change)), plain(path), plain(what)]
 }
 
-pub fn draw_comparison(comparison: &RunComparison, look: &Look, document: &mut Document) {
+pub fn draw_comparison(
+    comparison: &RunComparison,
+    options: &RenderOptions,
+    document: &mut Document,
+) {
     for (label, run) in [("Before", &comparison.before), ("After ", &comparison.after)] {
-        document.line(0, [Tone::Faint.of(label)].into_iter().chain(title(run, look)));
+        document.line(0, [Tone::Faint.of(label)].into_iter().chain(title(run, options)));
     }
     match &comparison.first_divergence {
         Some(first) => {
             document.heading("First divergence");
-            document.line(2, difference(first, look));
+            document.line(2, difference(first, options));
         }
         None => document.heading("The runs took the same steps, with the same results."),
     }
     document.gap();
-    let rows = comparison.rows.iter().map(|row| difference(row, look));
-    document.table(0, [("CHANGE", Fit::Fixed), ("STEP", Fit::Wraps), ("DETAIL", Fit::Wraps)], rows);
+    document.table(0, table(&comparison.columns(), &comparison.rows, options));
 }

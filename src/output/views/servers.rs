@@ -1,21 +1,47 @@
 //! `servers`.
 
-use super::{Columns, last_lines, name, plain, said, say_if_cut};
+use super::{Columns, clipped, last_lines, plain, say_if_cut};
 use crate::{
-    analysis::{
-        calls::List,
-        servers::{Server, State},
-    },
-    model::{Cause, Fault, FaultKind},
+    analysis::{calls::List, servers::Server},
+    model::{Cause, Fault, FaultKind, State},
     output::{
+        columns::{Cell, Column, data, table, text},
         document::{Document, Fit, Tone},
-        words::{Look, number, number_if_any},
+        words::{RenderOptions, number, number_if_any},
     },
 };
 
 impl Columns for Server {
-    const COLUMNS: &str =
-        "server client state last_seen calls failures faults.kind faults.time faults.message";
+    fn columns() -> Vec<Column<Self>> {
+        let state = |it: &Self, _: &_| {
+            if it.state.is_broken() { Tone::Bad } else { Tone::Plain }.of(state_words(it))
+        };
+        vec![
+            text("server", "SERVER", Fit::Wraps, |it: &Self| Some(&it.server)),
+            text("client", "CLIENT", Fit::Fixed, |it: &Self| it.client.as_deref()),
+            data("state", |it: &Self| Cell::word(it.state)).shown("STATE", Fit::Fixed, state),
+            data("last_seen", |it: &Self| it.last_seen.into()).shown(
+                "LAST SEEN",
+                Fit::Fixed,
+                |it, options| plain(options.minute(it.last_seen)),
+            ),
+            data("calls", |it: &Self| it.calls.into())
+                .shown("CALLS", Fit::Number, |it, _| plain(number(it.calls))),
+            data("failures", |it: &Self| it.failures.into()).shown(
+                "FAILED",
+                Fit::OptionalNumber(2),
+                |it, _| plain(number_if_any(it.failures)),
+            ),
+            data("faults_kind", |it: &Self| {
+                Cell::list(it.faults.iter().map(|it| Cell::word(it.kind)))
+            })
+            .shown("FAULTS", Fit::OptionalNumber(1), |it, _| {
+                plain(number_if_any(it.faults.len() as u64))
+            }),
+            data("faults_time", |it: &Self| Cell::list(it.faults.iter().map(|it| it.time))),
+            data("faults_message", |it: &Self| Cell::list(it.faults.iter().map(|it| &it.message))),
+        ]
+    }
 }
 
 pub fn state_words(server: &Server) -> &'static str {
@@ -45,42 +71,18 @@ pub fn advice(fault: &Fault) -> Option<&'static str> {
     })
 }
 
-pub fn draw(servers: &List<Server>, look: &Look, document: &mut Document) {
+pub fn draw(servers: &List<Server>, options: &RenderOptions, document: &mut Document) {
     if servers.total == 0 {
         document.text(0, Tone::Strong, "No servers.");
     }
-    let columns = [
-        ("SERVER", Fit::Wraps),
-        ("CLIENT", Fit::Fixed),
-        ("STATE", Fit::Fixed),
-        ("LAST SEEN", Fit::Fixed),
-        ("CALLS", Fit::Number),
-        ("FAILED", Fit::OptionalNumber(2)),
-        ("FAULTS", Fit::OptionalNumber(1)),
-    ];
-    let rows = servers.rows.iter().map(|server| {
-        let tone = if server.state >= State::Disconnected { Tone::Bad } else { Tone::Plain };
-        let (failures, faults) =
-            (number_if_any(server.failures), number_if_any(server.faults.len() as u64));
-        let state = tone.of(state_words(server));
-        [
-            plain(&server.server),
-            name(&server.client),
-            state,
-            plain(look.minute(server.last_seen)),
-            plain(number(server.calls)),
-            plain(failures),
-            plain(faults),
-        ]
-    });
-    document.table(0, columns, rows);
+    document.table(0, table(&Server::columns(), &servers.rows, options));
     say_if_cut(servers, "first", document);
 
     const MOST_FAULTS: usize = 5;
     for server in servers.rows.iter().filter(|server| !server.faults.is_empty()) {
         document.heading(&server.server);
         let faults =
-            List::newest(server.distinct_faults(), Some(MOST_FAULTS).filter(|_| !look.full));
+            List::newest(server.distinct_faults(), Some(MOST_FAULTS).filter(|_| !options.full));
         if faults.total > faults.rows.len() as u64 {
             document.text(
                 2,
@@ -97,13 +99,16 @@ pub fn draw(servers: &List<Server>, look: &Look, document: &mut Document) {
             document.line(
                 2,
                 [
-                    plain(look.second(fault.time)),
+                    plain(options.second(fault.time)),
                     Tone::Bad.of(<&str>::from(fault.kind)),
                     plain(repeats),
                 ],
             );
-            document.text(4, Tone::Plain, said(&fault.message, look));
-            fault.stderr.iter().for_each(|stderr| document.verbatim(4, last_lines(stderr, look)));
+            document.text(4, Tone::Plain, clipped(&fault.message, options));
+            fault
+                .stderr
+                .iter()
+                .for_each(|stderr| document.verbatim(4, last_lines(stderr, options)));
             advice(fault)
                 .into_iter()
                 .for_each(|advice| document.text(4, Tone::Warning, format!("Try: {advice}")));

@@ -3,16 +3,57 @@
 use super::{Columns, plain, say_if_cut};
 use crate::{
     analysis::answer::Sources,
-    model::SourceReport,
+    model::{LineCounts, SourceReport},
     output::{
         Tabular,
+        columns::{Column, data, shown, table, text},
         document::{Document, Fit, Tone},
-        words::{Look, number},
+        words::{RenderOptions, number},
     },
 };
 
 impl Columns for SourceReport {
-    const COLUMNS: &str = "path format first last bytes lines used ignored damaged first_damaged_line problem passed_over";
+    fn columns() -> Vec<Column<Self>> {
+        let count = |name, title, get: fn(&LineCounts) -> u64| {
+            data(name, move |it: &Self| get(&it.stats.counts).into()).shown(
+                title,
+                Fit::Number,
+                move |it, _| {
+                    let count = get(&it.stats.counts);
+                    let tone =
+                        if name == "damaged" && count > 0 { Tone::Warning } else { Tone::Plain };
+                    tone.of(if it.passed_over.is_some() { String::new() } else { number(count) })
+                },
+            )
+        };
+        let note = |it: &Self, _: &_| match (&it.passed_over, it.stats.first_damaged_line) {
+            (Some(reason), _) => Tone::Faint.of(format!("Passed over: {reason}")),
+            (None, line) => Tone::Warning
+                .of(line.map(|line| format!("first damaged at line {line}")).unwrap_or_default()),
+        };
+        vec![
+            data("path", |it: &Self| (&it.path).into()),
+            text("format", "FORMAT", Fit::Fixed, |it: &Self| it.format),
+            data("first", |it: &Self| it.stats.period.first.into()),
+            data("last", |it: &Self| it.stats.period.last.into()),
+            data("bytes", |it: &Self| it.stats.bytes.into()),
+            data("lines", |it: &Self| it.stats.counts.lines.into()),
+            count("used", "USED", |counts| counts.used),
+            count("ignored", "IGNORED", |counts| counts.ignored),
+            count("damaged", "DAMAGED", |counts| counts.damaged),
+            shown("PERIOD", Fit::Wraps, |it: &Self, options| {
+                plain(options.span(it.stats.period.first, it.stats.period.last))
+            }),
+            shown("FILE", Fit::Below, |it: &Self, _| Tone::Faint.of(&it.path)),
+            data("first_damaged_line", |it: &Self| it.stats.first_damaged_line.into()).shown(
+                "NOTE",
+                Fit::Below,
+                note,
+            ),
+            data("problem", |it: &Self| it.stats.problem.as_ref().into()),
+            data("passed_over", |it: &Self| it.passed_over.as_ref().into()),
+        ]
+    }
 }
 
 impl Tabular for Sources {
@@ -22,39 +63,15 @@ impl Tabular for Sources {
         &self.list.rows
     }
 
-    fn columns(&self) -> Vec<String> {
+    fn columns(&self) -> Vec<Column<SourceReport>> {
         self.list.columns()
     }
 }
 
-pub fn draw(sources: &Sources, look: &Look, document: &mut Document) {
+pub fn draw(sources: &Sources, options: &RenderOptions, document: &mut Document) {
     let (passed_over, read): (Vec<_>, Vec<_>) =
         sources.list.rows.iter().partition(|source| source.passed_over.is_some());
-    let columns = [
-        ("FORMAT", Fit::Fixed),
-        ("USED", Fit::Number),
-        ("IGNORED", Fit::Number),
-        ("DAMAGED", Fit::Number),
-        ("PERIOD", Fit::Wraps),
-        ("FILE", Fit::Below),
-        ("NOTE", Fit::Below),
-    ];
-    let rows = read.iter().map(|SourceReport { path, format, reading, .. }| {
-        let counts = reading.counts;
-        [
-            plain(format.unwrap_or_default()),
-            plain(number(counts.used)),
-            plain(number(counts.ignored)),
-            if counts.damaged > 0 { Tone::Warning } else { Tone::Plain }.of(number(counts.damaged)),
-            plain(look.span(reading.period.first, reading.period.last)),
-            Tone::Faint.of(path),
-            Tone::Warning.of(reading
-                .first_damaged_line
-                .map(|line| format!("first damaged at line {line}"))
-                .unwrap_or_default()),
-        ]
-    });
-    document.table(0, columns, rows);
+    document.table(0, table(&SourceReport::columns(), read.iter().copied(), options));
     if read.is_empty() {
         document.text(0, Tone::Strong, "No file is in a known format.");
     }
@@ -80,6 +97,6 @@ pub fn draw(sources: &Sources, look: &Look, document: &mut Document) {
                 plain(&place.path),
             ]
         });
-        document.table(2, [("", Fit::Fixed), ("", Fit::Fixed), ("", Fit::Wraps)], rows);
+        document.aligned(2, [Fit::Fixed, Fit::Fixed, Fit::Wraps], rows);
     }
 }

@@ -1,19 +1,22 @@
 //! `summary` and `failures --group`.
 
-use super::{Columns, kind, message, paths, plain, say_if_cut, server_column, suggest};
+use super::{Columns, kind, location_columns, message, plain, say_if_cut, suggest};
 use crate::{
     analysis::{
         calls::List,
         errors::ErrorGroup,
         servers::FaultCount,
         summary::{By, Row, Summary},
-        tally::Figures,
+        tally::{Counts, Figures},
     },
     model::Time,
     output::{
         Tabular,
+        columns::{Column, data, shown, table, text},
         document::{Document, Fit, Span, Tone},
-        words::{Look, brief, counted, flag, millis, number, number_if_any, percent, sparkline},
+        words::{
+            RenderOptions, brief, counted, flag, millis, number, number_if_any, percent, sparkline,
+        },
     },
 };
 
@@ -24,17 +27,132 @@ impl Tabular for Summary {
         &self.rows
     }
 
-    fn columns(&self) -> Vec<String> {
-        let group = if self.by == By::Tool { "server tool" } else { self.by.into() };
-        paths(&format!(
-            "{group} calls ok failures cancelled unanswered unknown failure_rate told_to_wait no_verdict retries recovered \
-             exhausted p50_ms p95_ms p99_ms max_ms last_call last_failure"
-        ))
+    fn columns(&self) -> Vec<Column<Row>> {
+        let (by, key) = (self.by, <&str>::from(self.by));
+        let by_time = matches!(by, By::Hour | By::Day);
+        let mut columns = Vec::new();
+        if by == By::Tool {
+            let server = text("server", "SERVER", Fit::Wraps, |row: &Row| Some(row.name("server")));
+            // A server with faults and no calls is named above the table, and must not be taken for this one.
+            let has_others = self
+                .faults
+                .iter()
+                .any(|it| self.rows.iter().all(|row| row.name("server") != it.server));
+            columns.push(if has_others { server } else { server.only_if_varied() });
+        }
+        let count = |name, get: fn(&Counts) -> u64| {
+            data(name, move |row: &Row| get(&row.figures.counts).into())
+        };
+        let latency = |name, get: fn(&Figures) -> Option<f64>| {
+            data(name, move |row: &Row| get(&row.figures).into())
+        };
+        let if_any = |get: fn(&Counts) -> u64| {
+            move |row: &Row, _: &RenderOptions| plain(number_if_any(get(&row.figures.counts)))
+        };
+        let period = self.period;
+        columns.extend([
+            data(key, move |row: &Row| row.name(key).into()).shown(
+                title(by),
+                Fit::Wraps,
+                move |row, options| {
+                    let hour = Time::parse(row.name(key).as_bytes()).filter(|_| by_time);
+                    plain(hour.map_or_else(|| row.name(key).into(), |hour| options.hour(hour)))
+                },
+            ),
+            count("calls", |it| it.calls)
+                .shown("CALLS", Fit::Number, |row, _| plain(number(row.figures.counts.calls))),
+            count("ok", |it| it.ok),
+            count("failures", |it| it.failures)
+                .shown("FAILED", Fit::Number, |row, _| plain(number(row.figures.counts.failures))),
+            count("cancelled", |it| it.cancelled),
+            count("unanswered", |it| it.unanswered),
+            count("unknown", |it| it.unknown),
+            data("failure_rate", |row: &Row| row.figures.failure_rate.into()).shown(
+                "RATE",
+                Fit::Number,
+                |row, _| rate(&row.figures),
+            ),
+            count("told_to_wait", |it| it.told_to_wait).shown(
+                "WAIT",
+                Fit::Number,
+                if_any(|it| it.told_to_wait),
+            ),
+            count("no_verdict", |it| it.no_verdict),
+            shown(
+                "OTHER",
+                Fit::OptionalNumber(6),
+                if_any(|it| it.cancelled + it.unanswered + it.unknown),
+            ),
+            count("retries", |it| it.retries).shown(
+                "RETRIES",
+                Fit::OptionalNumber(5),
+                if_any(|it| it.retries),
+            ),
+            count("recovered", |it| it.recovered),
+            count("exhausted", |it| it.exhausted),
+            latency("p50_ms", |it| it.p50_ms).shown("P50", Fit::OptionalNumber(1), |row, _| {
+                plain(row.figures.p50_ms.map(millis).unwrap_or_default())
+            }),
+            latency("p95_ms", |it| it.p95_ms).shown("P95", Fit::OptionalNumber(4), |row, _| {
+                plain(row.figures.p95_ms.map(millis).unwrap_or_default())
+            }),
+            latency("p99_ms", |it| it.p99_ms),
+            latency("max_ms", |it| it.max_ms),
+            shown("TREND", Fit::Optional(2), move |row: &Row, _| {
+                plain(if by_time { String::new() } else { sparkline(&row.trend) })
+            }),
+            data("last_call", |row: &Row| row.figures.last_call.into()),
+            data("last_failure", |row: &Row| row.figures.last_failure.into()).shown(
+                "LAST FAILURE",
+                Fit::Optional(3),
+                move |row, options| {
+                    // The heading has the date, and leaving it out makes room for the trend.
+                    let is_one_day = options.date(period.first) == options.date(period.last);
+                    let time = row.figures.last_failure;
+                    Tone::Faint.of(if is_one_day {
+                        options.clock(time)
+                    } else {
+                        options.minute(time)
+                    })
+                },
+            ),
+        ]);
+        columns
     }
 }
 
 impl Columns for ErrorGroup {
-    const COLUMNS: &str = "count first last example.server example.tool example.kind example.error example.location.path example.location.line";
+    fn columns() -> Vec<Column<Self>> {
+        let mut columns = vec![
+            data("count", |it: &Self| it.count.into())
+                .shown("COUNT", Fit::Number, |it, _| plain(number(it.count))),
+            shown("SERVER", Fit::Optional(2), |it: &Self, _| plain(it.example.server_name()))
+                .only_if_varied(),
+            shown("TOOL", Fit::Wraps, |it: &Self, _| Tone::Strong.of(it.example.tool_name())),
+            shown("KIND", Fit::Optional(1), |it: &Self, _| kind(&it.example)),
+            data("first", |it: &Self| it.period.first.into()).shown(
+                "FIRST",
+                Fit::Fixed,
+                |it, options| plain(options.minute(it.period.first)),
+            ),
+            data("last", |it: &Self| it.period.last.into()).shown(
+                "LAST",
+                Fit::Fixed,
+                |it, options| plain(options.minute(it.period.last)),
+            ),
+            data("example_server", |it: &Self| it.example.server.as_ref().into()),
+            data("example_tool", |it: &Self| it.example.tool.as_ref().into()),
+            data("example_kind", |it: &Self| it.example.kind.as_ref().into()),
+            data("example_error", |it: &Self| it.example.error.as_ref().into()).shown(
+                "EXAMPLE",
+                Fit::Below,
+                |it, options| message(&it.example, options),
+            ),
+            shown("WHERE", Fit::Below, |it: &Self, _| Tone::Faint.of(&it.example.location)),
+        ];
+        columns.extend(location_columns("example_", |it: &Self| Some(&it.example.location)));
+        columns
+    }
 }
 
 /// The totals in a sentence.
@@ -68,13 +186,13 @@ pub(super) fn rate(figures: &Figures) -> Span {
     figures.failure_rate.map_or_else(|| Tone::Faint.of("-"), |rate| tone.of(percent(rate)))
 }
 
-pub fn draw(summary: &Summary, look: &Look, document: &mut Document) {
-    let counts = &summary.totals.counts;
+pub fn draw(summary: &Summary, options: &RenderOptions, document: &mut Document) {
+    let counts = &summary.totals.figures.counts;
     if counts.calls == 0 {
         document.text(0, Tone::Strong, "No tool calls.");
     } else {
-        document.text(0, Tone::Strong, headline(&summary.totals));
-        document.text(0, Tone::Faint, look.span(summary.period.first, summary.period.last));
+        document.text(0, Tone::Strong, headline(&summary.totals.figures));
+        document.text(0, Tone::Faint, options.span(summary.period.first, summary.period.last));
     }
     if counts.retries > 0 {
         let retries = counted(counts.retries, "retry");
@@ -112,7 +230,7 @@ pub fn draw(summary: &Summary, look: &Look, document: &mut Document) {
         );
     }
     document.gap();
-    rows(summary, look, document);
+    document.table(0, table(&summary.columns(), &summary.rows, options));
     if summary.hidden_rows > 0 {
         document.text(
             0,
@@ -128,7 +246,7 @@ pub fn draw(summary: &Summary, look: &Look, document: &mut Document) {
             let text = if example.error.is_none() && example.kind.is_some() {
                 kind(example)
             } else {
-                message(example, look)
+                message(example, options)
             };
             [
                 plain(number(group.count)),
@@ -136,7 +254,7 @@ pub fn draw(summary: &Summary, look: &Look, document: &mut Document) {
                 Span { text: brief(&text.text, 110), ..text },
             ]
         });
-        document.table(2, [("", Fit::Number), ("", Fit::Wraps), ("", Fit::Wraps)], rows);
+        document.aligned(2, [Fit::Number, Fit::Wraps, Fit::Wraps], rows);
     }
     document.gap();
     let worst = summary
@@ -146,104 +264,38 @@ pub fn draw(summary: &Summary, look: &Look, document: &mut Document) {
         .max_by_key(|row| (row.figures.counts.real_failures(), row.figures.counts.failures));
     if let Some(worst) = worst.filter(|row| row.figures.counts.failures > 0) {
         let which = worst.group.get("tool").map_or("--group".into(), |tool| flag("tool", tool));
-        suggest(&format!("failures {which}"), look, document);
+        suggest(&format!("failures {which}"), options, document);
     }
     if !summary.faults.is_empty() {
-        suggest("servers", look, document);
+        suggest("servers", options, document);
     }
 }
 
-fn rows(summary: &Summary, look: &Look, document: &mut Document) {
-    let title = match summary.by {
+fn title(by: By) -> &'static str {
+    match by {
         By::Tool => "TOOL",
         By::Server => "SERVER",
+        By::Client => "CLIENT",
         By::Agent => "AGENT",
         By::Kind => "KIND",
         By::Hour => "HOUR",
         By::Day => "DAY",
-    };
-    let columns = [
-        ("SERVER", Fit::Wraps),
-        (title, Fit::Wraps),
-        ("CALLS", Fit::Number),
-        ("FAILED", Fit::Number),
-        ("RATE", Fit::Number),
-        ("WAIT", Fit::Number),
-        ("OTHER", Fit::OptionalNumber(6)),
-        ("RETRIES", Fit::OptionalNumber(5)),
-        ("P50", Fit::OptionalNumber(1)),
-        ("P95", Fit::OptionalNumber(4)),
-        ("TREND", Fit::Optional(2)),
-        ("LAST FAILURE", Fit::Optional(3)),
-    ];
-    let others = summary.faults.iter().map(|count| count.server.as_str());
-    let server = server_column(summary.rows.iter().map(|row| row.name("server")).chain(others));
-    let by_time = matches!(summary.by, By::Hour | By::Day);
-    // The heading has the date, and leaving it out makes room for the trend.
-    let is_one_day = look.date(summary.period.first) == look.date(summary.period.last);
-    let when = if is_one_day { Look::clock } else { Look::minute };
-    let rows = summary.rows.iter().map(|row| {
-        let (figures, counts, name) =
-            (&row.figures, &row.figures.counts, row.name(summary.by.into()));
-        let hour = Time::parse(name.as_bytes()).filter(|_| by_time).map(|hour| look.hour(hour));
-        [
-            server(
-                row.group.get("server").filter(|_| summary.by == By::Tool).map_or("", |name| name),
-            ),
-            plain(hour.as_deref().unwrap_or(name)),
-            plain(number(counts.calls)),
-            plain(number(counts.failures)),
-            rate(figures),
-            plain(number_if_any(counts.told_to_wait)),
-            plain(number_if_any(counts.cancelled + counts.unanswered + counts.unknown)),
-            plain(number_if_any(counts.retries)),
-            plain(figures.p50_ms.map(millis).unwrap_or_default()),
-            plain(figures.p95_ms.map(millis).unwrap_or_default()),
-            plain(if by_time { String::new() } else { sparkline(&row.trend) }),
-            Tone::Faint.of(when(look, figures.last_failure)),
-        ]
-    });
-    document.table(0, columns, rows);
+    }
 }
 
 pub(super) fn error_table(
     groups: &[ErrorGroup],
     indent: usize,
-    look: &Look,
+    options: &RenderOptions,
     document: &mut Document,
 ) {
-    let columns = [
-        ("COUNT", Fit::Number),
-        ("SERVER", Fit::Optional(2)),
-        ("TOOL", Fit::Wraps),
-        ("KIND", Fit::Optional(1)),
-        ("FIRST", Fit::Fixed),
-        ("LAST", Fit::Fixed),
-        ("EXAMPLE", Fit::Below),
-        ("WHERE", Fit::Below),
-    ];
-    let server = server_column(groups.iter().map(|group| group.example.server_name()));
-    let rows = groups.iter().map(|ErrorGroup { count, period, example, .. }| {
-        let (first, last) = (plain(look.minute(period.first)), plain(look.minute(period.last)));
-        let (server, tool) = (server(example.server_name()), Tone::Strong.of(example.tool_name()));
-        [
-            plain(number(*count)),
-            server,
-            tool,
-            kind(example),
-            first,
-            last,
-            message(example, look),
-            Tone::Faint.of(&example.location),
-        ]
-    });
-    document.table(indent, columns, rows);
+    document.table(indent, table(&ErrorGroup::columns(), groups, options));
 }
 
-pub fn draw_groups(groups: &List<ErrorGroup>, look: &Look, document: &mut Document) {
+pub fn draw_groups(groups: &List<ErrorGroup>, options: &RenderOptions, document: &mut Document) {
     if groups.total == 0 {
         document.text(0, Tone::Strong, "No failures.");
     }
-    error_table(&groups.rows, 0, look, document);
+    error_table(&groups.rows, 0, options, document);
     say_if_cut(groups, "commonest", document);
 }

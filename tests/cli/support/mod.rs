@@ -1,5 +1,7 @@
 pub mod http;
+pub mod library;
 pub mod lines;
+pub mod sessions;
 
 use std::{
     fs,

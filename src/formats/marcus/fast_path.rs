@@ -5,37 +5,38 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::{calls::Logged, response::Failure};
+use super::call::CallLine;
 use crate::{
+    formats::verdict::Failure,
     input::holds,
     json::{Json, Object},
-    model::{Stamp, Time},
+    model::Stamp,
 };
 
-pub enum Glance<'a> {
+pub enum LineKind<'a> {
     /// Neither a call nor a gridlock, as three lines in four are.
-    Chatter,
-    Call(Logged<'a>),
+    NoCall,
+    Call(CallLine<'a>),
     /// It must be parsed.
     Unclear,
 }
 
 #[inline(always)]
-pub fn glance(line: &[u8]) -> Glance<'_> {
+pub fn classify(line: &[u8]) -> LineKind<'_> {
     let call = match line.split_at_checked(THOUGHT.len()) {
         Some((start, thought)) if equals(start, THOUGHT) => {
             match thought.strip_prefix(b"MCP tool ") {
                 Some(rest) => rest.strip_prefix(b"'").and_then(success),
                 None if thought.first().is_some_and(u8::is_ascii_alphabetic) => {
-                    return Glance::Chatter;
+                    return LineKind::NoCall;
                 }
                 None => None,
             }
         }
-        _ if line.ends_with(br#", "level": "info"}"#) => return Glance::Chatter,
+        _ if line.ends_with(br#", "level": "info"}"#) => return LineKind::NoCall,
         _ => failure(line),
     };
-    call.map_or(Glance::Unclear, Glance::Call)
+    call.map_or(LineKind::Unclear, LineKind::Call)
 }
 
 const THOUGHT: &[u8] = br#"{"conversation_type": "internal_thinking", "thought": ""#;
@@ -50,17 +51,17 @@ fn equals(text: &[u8], constant: &[u8]) -> bool {
 
 /// Takes a stamp such as Marcus writes off the end of `text`.
 #[inline(always)]
-fn split_stamp(text: &[u8]) -> Option<(&[u8], Time)> {
+fn split_stamp(text: &[u8]) -> Option<(&[u8], Stamp)> {
     let (text, stamp) = text.split_last_chunk::<{ "2026-01-01T00:00:00.000000Z".len() }>()?;
-    Some((text, Stamp::split(stamp).filter(|(_, rest)| rest.is_empty())?.0.instant()?))
+    Some((text, Stamp::split(stamp).filter(|(_, rest)| rest.is_empty())?.0))
 }
 
 /// A success in Marcus's own layout, from the two ends of what follows `MCP tool '`. The payload
 /// between them is only searched for the start of another line, which would show that it was cut.
 #[inline(always)]
-fn success(text: &[u8]) -> Option<Logged<'_>> {
+fn success(text: &[u8]) -> Option<CallLine<'_>> {
     let (text, end) = text.split_last_chunk::<{ THOUGHT_END.len() }>()?;
-    let (text, time) = split_stamp(text).filter(|_| equals(end, THOUGHT_END))?;
+    let (text, stamp) = split_stamp(text).filter(|_| equals(end, THOUGHT_END))?;
     let (name, text) = text.split_at(memchr::memchr3(b'\'', b'"', b'\\', text)?);
     let context =
         text.strip_prefix(br#"' succeeded", "context": "#)?.strip_suffix(br#", "timestamp": ""#)?;
@@ -69,15 +70,15 @@ fn success(text: &[u8]) -> Option<Logged<'_>> {
     let (tool, data) = (Json::new(tool), Json::new(context));
     let is_whole =
         !name.is_empty() && tool.keyword() == name && !holds!(payload, r#"{"conversation_type""#);
-    is_whole.then_some(Logged { time: Some(time), tool, data, failure: None, blind_spot: None })
+    is_whole.then_some(CallLine { stamp: Some(stamp), tool, data, failure: None })
 }
 
 /// A failure in Marcus's own layout. Knowing where its response ends spares walking that twice.
 #[inline(never)]
-fn failure(line: &[u8]) -> Option<Logged<'_>> {
+fn failure(line: &[u8]) -> Option<CallLine<'_>> {
     const RESPONSE: &[u8] = br#", "response": "#;
     static FINDER: LazyLock<Finder> = LazyLock::new(|| Finder::new(RESPONSE));
-    let (text, time) = split_stamp(line.strip_suffix(br#""}"#)?)?;
+    let (text, stamp) = split_stamp(line.strip_suffix(br#""}"#)?)?;
     let text = text.strip_suffix(
         br#"' returned failure", "logger": "marcus", "level": "warning", "timestamp": ""#,
     )?;
@@ -89,5 +90,5 @@ fn failure(line: &[u8]) -> Option<Logged<'_>> {
         .strip_suffix(name)?
         .strip_suffix(br#", "event": "MCP tool '"#)?;
     let failure = Some(Failure::new(&Object::parse(response)?, error, retry_reason));
-    Some(Logged { time: Some(time), tool, data: Json::new(line), failure, blind_spot: None })
+    Some(CallLine { stamp: Some(stamp), tool, data: Json::new(line), failure })
 }

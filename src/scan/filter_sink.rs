@@ -2,28 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use super::recorded::Recorded;
 use crate::{
-    formats::Format,
-    model::{Call, Filter, Map, Name, Reading, Record, Selection, Set, SourceReport, UNKNOWN},
+    formats,
+    model::{Call, Filter, Name, Record, Selection, Set, SourceReport, UNKNOWN},
 };
 
 /// Enough names to suggest one from.
 const MOST_NAMES: usize = 10_000;
 
-// Aligned so that threads share no cache line.
-#[repr(align(128))]
-pub struct Intake<'a, F> {
+pub struct FilterSink<'a, F> {
     filter: &'a Filter,
     filters: bool,
     add: F,
-    pub readings: Map<usize, Reading>,
-    /// Set while the recorder's logs are read ahead of the clients'.
-    pub recorded: Option<Recorded>,
     /// The values met of each filter that is in use.
     met: [Set<Name>; 5],
     /// Calls that a time filter dropped for having no time.
     untimed: u64,
+    never_ran: u64,
     /// Sources of which a selected call has a blind spot.
     blind: Set<usize>,
 }
@@ -38,35 +33,23 @@ fn flags(filter: &Filter) -> [(&'static str, &[Name]); 5] {
     ]
 }
 
-impl<'a, F: FnMut(&Record, Selection)> Intake<'a, F> {
+impl<'a, F: FnMut(&Record, Selection)> FilterSink<'a, F> {
     pub fn new(filter: &'a Filter, add: F) -> Self {
-        let (readings, met, blind) = Default::default();
-        Self {
-            filter,
-            filters: !filter.is_empty(),
-            add,
-            readings,
-            recorded: None,
-            met,
-            untimed: 0,
-            blind,
-        }
+        let (met, untimed, never_ran, blind) = Default::default();
+        Self { filter, filters: !filter.is_empty(), add, met, untimed, never_ran, blind }
     }
 
-    pub fn take(&mut self, records: &mut Vec<Record>, recorded: &Recorded) {
-        for record in records.iter().filter(|record| !recorded.repeats(record)) {
-            let selection = if self.filters { self.select(record) } else { Selection::Selected };
-            if let Record::Call(Call { blind_spot: Some(_), location, .. }) = record
-                && selection == Selection::Selected
-            {
+    #[inline]
+    pub fn add(&mut self, record: &Record) {
+        let selection = if self.filters { self.select(record) } else { Selection::Selected };
+        match (record, selection) {
+            (Record::Call(Call { blind_spot: Some(_), location, .. }), Selection::Selected) => {
                 self.blind.insert(location.origin.index);
             }
-            if let Some(recorded) = &mut self.recorded {
-                recorded.add(record);
-            }
-            (self.add)(record, selection);
+            (Record::NeverRan(_), Selection::Selected) => self.never_ran += 1,
+            _ => {}
         }
-        records.clear();
+        (self.add)(record, selection);
     }
 
     fn select(&mut self, record: &Record) -> Selection {
@@ -77,6 +60,9 @@ impl<'a, F: FnMut(&Record, Selection)> Intake<'a, F> {
                     u64::from(selection == Selection::OutOfPeriod && call.time.is_none());
                 [&call.tool, &call.server, &call.agent, &call.kind, &call.resource]
                     .map(Option::as_deref)
+            }
+            Record::NeverRan(call) => {
+                [&call.tool, &call.server, &None, &None, &None].map(Option::as_deref)
             }
             Record::Fault(fault) => {
                 [None, fault.server.as_deref(), None, Some(fault.kind.into()), None]
@@ -96,21 +82,26 @@ impl<'a, F: FnMut(&Record, Selection)> Intake<'a, F> {
         selection
     }
 
-    pub fn notes(intakes: &[Self], reports: &[SourceReport]) -> Vec<String> {
-        let blind = intakes.iter().flat_map(|intake| &intake.blind);
+    pub fn notes(sinks: &[Self], reports: &[SourceReport]) -> Vec<String> {
+        let blind = sinks.iter().flat_map(|sink| &sink.blind);
         let caveats: BTreeSet<_> =
-            blind.filter_map(|&index| Format::named(reports[index].format?)?.caveat).collect();
+            blind.filter_map(|&index| formats::named(reports[index].format?)?.caveat).collect();
         let mut notes: Vec<String> = caveats.into_iter().map(String::from).collect();
-        match intakes.iter().map(|intake| intake.untimed).sum() {
+        match sinks.iter().map(|sink| sink.untimed).sum() {
             0 => {}
             1 => notes.push("1 call has no time and was left out by the time filter. --since all includes it.".into()),
             many => notes.push(format!("{many} calls have no time and were left out by the time filter. --since all includes them.")),
         }
+        match sinks.iter().map(|sink| sink.never_ran).sum() {
+0 => {}
+1 => notes.push("1 request never ran (it was declined, denied, or for no available tool) and is not counted as a call.".into()),
+many => notes.push(format!("{many} requests never ran (they were declined, denied, or for no available tool) and are not counted as calls.")),
+}
         for (which, (flag, wanted)) in
-            intakes.first().into_iter().flat_map(|intake| flags(intake.filter)).enumerate()
+            sinks.first().into_iter().flat_map(|sink| flags(sink.filter)).enumerate()
         {
             let met: BTreeSet<&str> =
-                intakes.iter().flat_map(|intake| &intake.met[which]).map(Name::as_str).collect();
+                sinks.iter().flat_map(|sink| &sink.met[which]).map(Name::as_str).collect();
             let missing =
                 wanted.iter().filter(|name| *name != UNKNOWN && !met.contains(name.as_str()));
             notes.extend(missing.map(|name| hint(flag, name, &met)));

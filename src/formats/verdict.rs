@@ -1,4 +1,4 @@
-//! Reads what a Marcus tool answered.
+//! Responses that report a failure as `success: false`, as Marcus and other servers do.
 
 use crate::{
     json::{Json, Object},
@@ -51,7 +51,7 @@ impl<'a> Failure<'a> {
 }
 
 /// Marcus's verdict on a response: Python's idea of whether `success` is true.
-pub(super) fn succeeded(response: &Object) -> bool {
+pub fn succeeded(response: &Object) -> bool {
     !matches!(
         response.get("success").raw(),
         b"" | b"null" | b"false" | b"0" | b"0.0" | b"\"\"" | b"[]" | b"{}"
