@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use crate::{
     analysis::health::Status,
-    formats::FORMATS,
+    formats,
     model::{Name, Zone, parse_duration},
     output::{OutputFormat, Profile},
     query::{Params, parse_limit},
@@ -22,7 +22,7 @@ pub struct Input {
     #[arg(value_name = "PATH", help_heading = None, value_hint = clap::ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
     /// Read every file as this format, rather than going by its content
-    #[arg(long, value_name = "FORMAT", hide_possible_values = true, value_parser = PossibleValuesParser::new(FORMATS.iter().map(|format| format.name)))]
+    #[arg(long, value_name = "FORMAT", hide_possible_values = true, value_parser = PossibleValuesParser::new(formats::all().map(|format| format.name)))]
     pub input_format: Option<String>,
     /// The zone for display, for hours and days, and for typed times [default: local]
     #[arg(long, value_name = "ZONE")]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bumpalo::Bump;
 
-use super::{FORMATS, Format};
+use super::{Format, all};
 use crate::{
     input::Layout,
     json::{Json, Object},
@@ -70,7 +70,7 @@ pub fn detect(
         sample.lines.push(line.text);
     });
     let recognises = |format: &&Format| (ample || !format.embeds) && (format.recognises)(&sample);
-    let format = forced.or_else(|| FORMATS.iter().copied().find(recognises))?;
+    let format = forced.or_else(|| all().find(recognises))?;
     layout.json_column.take_if(|_| !format.json);
     Some(Detected {
         format,

@@ -4,6 +4,7 @@ mod agent_inspect;
 mod backlog;
 mod claude_code;
 mod claude_desktop;
+mod clients;
 mod codex;
 mod dbwizard;
 mod deferred;
@@ -28,8 +29,7 @@ pub use format::{Format, Grouping, Matching, Spelling, Vantage};
 pub use log::{Log, Sink, Turn};
 pub use reader::Source;
 
-/// Every format. The first to recognise a source reads it.
-pub static FORMATS: &[&Format] = &[
+static FORMATS: &[&Format] = &[
     &native::EVIDENCE,
     &native::RECORDER,
     &marcus::AUDIT,
@@ -54,12 +54,17 @@ pub static FORMATS: &[&Format] = &[
     &python::SERVER,
 ];
 
+/// Every format. The first to recognise a source reads it.
+pub fn all() -> impl Iterator<Item = &'static Format> + Clone {
+    clients::FORMATS.iter().chain(FORMATS).copied()
+}
+
 pub fn named(name: &str) -> Option<&'static Format> {
-    FORMATS.iter().copied().find(|format| format.name == name)
+    all().find(|format| format.name == name)
 }
 
 /// Whether a name under `client` is that of a proxy, which stands for any of the real clients.
 pub fn is_proxy(client: &str) -> bool {
     let is_it = |format: &&Format| format.client == Some(client);
-    FORMATS.iter().copied().find(is_it).is_some_and(|it| it.matching.vantage == Vantage::Proxy)
+    all().find(is_it).is_some_and(|it| it.matching.vantage == Vantage::Proxy)
 }

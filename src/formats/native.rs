@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use super::{
-    FORMATS, Format, Grouping, Matching, Sample, Vantage,
+    Format, Grouping, Matching, Sample, Vantage, all,
     reader::{Out, Reader, Skip, Source, fields, stamp},
     recording::Recording,
 };
@@ -123,10 +123,8 @@ impl Reader for Native {
     ) -> Result<(), Skip> {
         let credit = |location: &mut Location| {
             if client.exists() {
-                Arc::make_mut(&mut location.origin).client = FORMATS
-                    .iter()
-                    .filter_map(|format| format.client)
-                    .find(|known| client.is(known));
+                Arc::make_mut(&mut location.origin).client =
+                    all().filter_map(|format| format.client).find(|known| client.is(known));
             }
         };
         match content {

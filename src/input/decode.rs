@@ -47,6 +47,9 @@ impl Opened {
         let mut encoding = Encoding::Compressed;
         let (magic, raw) = peek(raw)?;
         let unpacked: Stream = match magic[..] {
+            [b'S', b'Q', b'L', b'i'] if found.size.is_some() => {
+                super::database::rows_as_lines(found)?
+            }
             [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(raw)),
             // A frame, or the skippable frame that parallel compressors put first.
             [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {

@@ -2,6 +2,7 @@
 
 mod chunks;
 mod controls;
+mod database;
 mod decode;
 mod known;
 mod layout;

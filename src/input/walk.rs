@@ -198,5 +198,7 @@ fn is_named_like_a_log(name: &str) -> bool {
     let is_log = |part: &str| {
         part.split(['-', '_', ' ', '~']).next().is_some_and(|word| LOG_EXTENSIONS.contains(&word))
     };
-    !stem.contains('.') || stem.split('.').skip(1).any(is_log)
+    let is_database =
+        stem == "opencode.db" || stem.starts_with("logs_") && stem.ends_with(".sqlite");
+    is_database || !stem.contains('.') || stem.split('.').skip(1).any(is_log)
 }

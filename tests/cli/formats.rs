@@ -16,10 +16,7 @@ fn every_format_has_a_fixture_and_every_log_a_format() {
     let sources = Scratch::new().json("sources @");
     let found: BTreeSet<_> =
         listed(&sources["rows"], "format").into_iter().filter(|name| !name.is_empty()).collect();
-    assert_eq!(
-        found,
-        mcplog::formats::FORMATS.iter().map(|format| format.name.to_owned()).collect()
-    );
+    assert_eq!(found, mcplog::formats::all().map(|format| format.name.to_owned()).collect());
     let unknown = listed(&sources["rows"], "passed_over path")
         .into_iter()
         .filter(|row| row.starts_with("no known") && !row.contains("stored"));

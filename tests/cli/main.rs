@@ -1,12 +1,15 @@
 //! mcplog as users run it. Each test has a scratch folder, which is also its home.
 
 mod alerts;
+mod clients;
 mod configure;
 mod damage;
+mod definitions;
 mod docs;
 mod export;
 mod follow;
 mod formats;
+mod forms;
 mod health;
 mod input;
 mod marcus;

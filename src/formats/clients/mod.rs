@@ -1,0 +1,5 @@
+//! Coding clients whose logs need a reader of their own.
+
+use super::Format;
+
+pub static FORMATS: &[&Format] = &[];

@@ -1,0 +1,1 @@
+//! The logs and databases of coding clients.

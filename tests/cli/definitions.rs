@@ -1,0 +1,1 @@
+//! Formats that are defined as data or inferred, and spans.

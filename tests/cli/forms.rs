@@ -1,0 +1,1 @@
+//! Files as people send them: archived, pasted or wrapped.
