@@ -45,8 +45,8 @@ pub enum Command {
     #[command(after_help = examples!("health" "health --quiet --since 15m --warning 5 --p95 2s" "health --sustained 3 --webhook URL"))]
     Health(Box<Health>),
     /// Each file: its format, period, and lines used, ignored and damaged
-    #[command(after_help = examples!("sources" "sources --limit all logs/"))]
-    Sources(Shared),
+    #[command(after_help = examples!("sources" "sources --limit all logs/" "sources --suggest server.log"))]
+    Sources(Sources),
     /// Every call, as a timeline of who did what
     #[command(after_help = examples!("activity --since today" "activity --task TASK-0174 --diff" "activity --slowest --limit 10"))]
     Activity(Activity),
@@ -159,6 +159,15 @@ pub struct Alerts {
     /// Alert only after this many bad runs in a row [default: 1]
     #[arg(long, value_name = "N")]
     pub sustained: Option<u32>,
+}
+
+#[derive(Args, Debug)]
+pub struct Sources {
+    /// Print a draft format definition for a log that is not recognised
+    #[arg(long)]
+    pub suggest: bool,
+    #[command(flatten)]
+    pub shared: Shared,
 }
 
 #[derive(Args, Debug)]

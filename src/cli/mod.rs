@@ -5,6 +5,7 @@ mod commands;
 mod config;
 mod options;
 mod setup;
+mod suggest;
 
 use std::{
     ffi::OsString,

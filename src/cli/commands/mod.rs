@@ -42,7 +42,8 @@ pub fn run(command: Command) -> Result<u8> {
             }
         }
         Command::Health(args) => health::run(*args),
-        Command::Sources(shared) => ask(Setup::printing(shared)?, query::Command::Sources),
+        Command::Sources(args) if args.suggest => super::suggest::run(args.shared),
+        Command::Sources(args) => ask(Setup::printing(args.shared)?, query::Command::Sources),
         Command::Activity(args) => {
             let setup = Setup::printing(args.shared)?
                 .with(|it| (it.full, it.diff, it.slowest) = (args.full, args.diff, args.slowest));
