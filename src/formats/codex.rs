@@ -61,10 +61,31 @@ enum Item<'a> {
     },
 }
 
-enum Ending<'a> {
+pub(super) enum Ending<'a> {
     Success,
     ToolError(Json<'a>),
     ClientError(Json<'a>),
+}
+
+impl<'a> Ending<'a> {
+    pub fn new(result: Json<'a>, error: Json<'a>, failed: bool) -> Self {
+        match () {
+            () if error.is_set() => Self::ClientError(error.get("message").or(error)),
+            () if failed || result.object().get("isError").is_true() => Self::ToolError(result),
+            () => Self::Success,
+        }
+    }
+
+    pub fn apply(self, call: &mut Call) {
+        match self {
+            Self::Success => call.outcome = Outcome::Ok,
+            Self::ToolError(result) => {
+                let text = tool_error_text(result).or(result.get("structured_content").text());
+                call.fail(kind::TOOL_ERROR, text)
+            }
+            Self::ClientError(error) => apply_client_error(call, &error.str().unwrap_or_default()),
+        }
+    }
 }
 
 fn request<'a>(payload: &Object<'a>) -> Option<Item<'a>> {
@@ -77,19 +98,7 @@ fn request<'a>(payload: &Object<'a>) -> Option<Item<'a>> {
     Some(Item::Request { server: server.into(), tool: tool.into(), arguments })
 }
 
-fn end<'a>(
-    invocation: &Object<'a>,
-    duration: Json,
-    result: Json<'a>,
-    error: Json<'a>,
-    failed: bool,
-) -> Item<'a> {
-    let is_error = result.object().get("isError");
-    let ending = match () {
-        () if error.is_set() => Ending::ClientError(error),
-        () if failed || is_error.is_true() => Ending::ToolError(result),
-        () => Ending::Success,
-    };
+fn end<'a>(invocation: &Object<'a>, duration: Json, ending: Ending<'a>) -> Item<'a> {
     let [seconds, nanos] =
         duration.object().pick(["secs", "nanos"]).map(|count| Some(count.float()? as u32));
     let duration = seconds.map(|seconds| Millis(Duration::new(seconds.into(), nanos.unwrap_or(0))));
@@ -144,6 +153,7 @@ impl Codex {
         call.clues = out.clues(|| Clues {
             id: mark((id.raw(), scope)),
             request: mark(id.raw()),
+            session: self.session.as_deref().and_then(mark),
             not_before: time,
             ..Clues::default()
         });
@@ -223,23 +233,14 @@ impl Reader for Codex {
                 let [invocation, duration, result] =
                     payload.pick(["invocation", "duration", "result"]);
                 let [ok, error] = result.object().pick(["Ok", "Err"]);
-                (call_id, end(&invocation.object(), duration, ok, error, false))
+                (call_id, end(&invocation.object(), duration, Ending::new(ok, error, false)))
             }
             b"item_completed" => {
                 let item = payload.get("item").object();
                 let [item_type, id, status, duration, result, error] =
                     item.pick(["type", "id", "status", "duration", "result", "error"]);
                 item_type.is("McpToolCall").then_some(()).ok_or(Skip::Ignored)?;
-                (
-                    id,
-                    end(
-                        &item,
-                        duration,
-                        result,
-                        error.get("message").or(error),
-                        status.is("failed"),
-                    ),
-                )
+                (id, end(&item, duration, Ending::new(result, error, status.is("failed"))))
             }
             _ => return Err(Skip::Ignored),
         };
@@ -289,15 +290,7 @@ impl Reader for Codex {
                 call.clues
                     .iter_mut()
                     .for_each(|clues| (clues.names, clues.not_before) = (Names::Real, None));
-                match ending {
-                    Ending::Success => call.outcome = Outcome::Ok,
-                    Ending::ToolError(result) => {
-                        call.fail(kind::TOOL_ERROR, tool_error_text(result))
-                    }
-                    Ending::ClientError(error) => {
-                        apply_client_error(&mut call, &error.str().unwrap_or_default())
-                    }
-                }
+                ending.apply(&mut call);
                 let real = call.server_name();
                 self.names.entry(Spelling::Underscores.apply(real)).or_insert_with(|| real.into());
                 self.note_ending(key, &call);

@@ -9,6 +9,7 @@ mod turns;
 mod work;
 
 use std::{
+    cmp::Reverse,
     path::PathBuf,
     sync::{
         Arc,
@@ -24,8 +25,8 @@ pub use follow::{Follower, POLL};
 use crate::{
     analysis::Analysis,
     formats::{Format, Vantage},
-    input::{self, Place},
-    model::{Context, Coverage, Filter, Needs, Record, Selection, SourceReport, Zone},
+    input::{self, Found, Place},
+    model::{Context, Coverage, Filter, Map, Needs, Record, Selection, SourceReport, Zone},
 };
 use plan::Plan;
 
@@ -80,12 +81,11 @@ pub struct Scanned {
 }
 
 impl Scope {
-    /// With no paths, the default places are read.
+    /// With no paths, `./logs` is read if it holds a log in a known format, and else the known folders.
     pub fn new(paths: Vec<PathBuf>) -> Self {
-        let places = if paths.is_empty() { input::default_places() } else { Vec::new() };
-        Self {
+        let mut scope = Self {
             paths,
-            places,
+            places: Vec::new(),
             format: None,
             log_zone: None,
             filter: Filter::default(),
@@ -94,7 +94,33 @@ impl Scope {
             confined: false,
             chunk_size: 8 << 20,
             progress: Arc::default(),
+        };
+        if scope.paths.is_empty() {
+            let (here, known) =
+                input::default_places().into_iter().partition(|place| place.path.is_relative());
+            scope.places = here;
+            if !scope.has_known_log() {
+                scope.places = known;
+            }
         }
+        scope
+    }
+
+    /// Looks only at the newest files of each name pattern, since another program's logs can be many.
+    fn has_known_log(&self) -> bool {
+        const MOST_ALIKE: usize = 3;
+        const MOST: usize = 100;
+        let mut files = input::find(&self.roots(), false);
+        files.retain(|file| file.passed_over.is_none() && file.size > Some(0));
+        files.sort_by_key(|file| Reverse(file.modified));
+        let mut tried = Map::<String, usize>::default();
+        let is_worth_trying = |file: &&Found| {
+            let count = tried.entry(file.label.replace(char::is_numeric, "")).or_default();
+            *count += 1;
+            *count <= MOST_ALIKE
+        };
+        let mut sample = files.iter().filter(is_worth_trying).take(MOST);
+        sample.any(|file| probe::Probe::new(file, 0, self).is_ok())
     }
 
     /// This scope for another scan, with its own filter and progress.

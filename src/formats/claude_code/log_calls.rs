@@ -7,7 +7,7 @@ use crate::{
         lifecycle::Moment,
         reader::{Out, Skip},
     },
-    model::{Call, Millis, Name, Outcome},
+    model::{Call, Millis, Name, Outcome, Text},
 };
 
 #[derive(Default)]
@@ -67,6 +67,11 @@ impl Calls {
         self.ended
             .as_deref_mut()
             .filter(|call| call.outcome == Outcome::Ok && call.tool_name() == tool)
+    }
+
+    /// The error of the call that has just ended.
+    pub fn last_error(&mut self) -> Option<&mut Text> {
+        self.ended.as_mut()?.error.as_mut()
     }
 
     /// To be told of each ending before [`Calls::end`]. A success with no call left to end shows

@@ -20,6 +20,8 @@ use crate::{
     },
 };
 
+const STDERR: &str = "Server stderr: ";
+
 pub fn recognises(sample: &Sample) -> bool {
     let in_its_folder =
         || sample.has_keys(["error", "timestamp"]) && server_in_path(sample.path).is_some();
@@ -72,16 +74,8 @@ impl Reader for McpLog {
         if self.session.as_ref().is_none_or(|session| !entry.session.is(session)) {
             self.session = entry.session.text();
         }
-        let (text, time) = (&*entry.text, out.time(entry.stamp));
-        let at = out.at(time);
-        let used = if let Some((tool, rest)) = named("Tool '", text).filter(|_| !entry.is_error) {
-            self.ending(tool, rest, &at, out)
-        } else {
-            self.settle_bare_error(out);
-            if entry.is_error { self.error(text, &at, out) } else { self.debug(text, &at, out) }
-        };
-        self.drain(out);
-        used
+        let time = out.time(entry.stamp);
+        self.read(&entry.text, entry.is_error, &out.at(time), out)
     }
 
     fn pause(&mut self, out: &mut Out) {
@@ -99,6 +93,52 @@ impl Reader for McpLog {
 }
 
 impl McpLog {
+    /// For one server's entries in a log that names the server on each.
+    pub fn of(server: Name, session: Option<Name>) -> Self {
+        Self { life: Lifecycle::new(Some(server)), session, has_begun: true, ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub fn read(
+        &mut self,
+        text: &str,
+        is_error: bool,
+        at: &Moment,
+        out: &mut Out,
+    ) -> Result<(), Skip> {
+        let used = if let Some((tool, rest)) = named("Tool '", text).filter(|_| !is_error) {
+            self.ending(tool, rest, at, out)
+        } else {
+            self.settle_bare_error(out);
+            if is_error { self.error(text, at, out) } else { self.debug(text, at, out) }
+        };
+        self.drain(out);
+        used
+    }
+
+    /// A further line of the last entry, which began with `first`.
+    pub fn continue_entry(
+        &mut self,
+        first: &str,
+        line: &str,
+        at: &Moment,
+        out: &mut Out,
+    ) -> Result<(), Skip> {
+        /// Each line copies the text so far.
+        const LONGEST: usize = 16 << 10;
+        let text = match &mut self.bare_error {
+            Some((text, _)) => Some(text),
+            None if first.starts_with(STDERR) => {
+                return self.read(&format!("{STDERR}{line}"), true, at, out);
+            }
+            None if first.starts_with("Tool '") => self.calls.last_error(),
+            None => None,
+        };
+        let text = text.filter(|text| text.len() < LONGEST).ok_or(Skip::Ignored)?;
+        *text = format!("{}\n{line}", &**text).into();
+        Ok(())
+    }
+
     /// Calls are given out late, since a retry may follow, so `life` hears of them when they end.
     #[inline]
     fn drain(&mut self, out: &mut Out) {
@@ -184,7 +224,7 @@ impl McpLog {
     }
 
     fn clients_error(&mut self, text: &str, at: &Moment, out: &Out) -> Result<(), Skip> {
-        if let Some(stderr) = text.strip_prefix("Server stderr: ") {
+        if let Some(stderr) = text.strip_prefix(STDERR) {
             let describe = |it: &mut Diagnostic| it.session.clone_from(&self.session);
             for line in stderr.lines() {
                 self.life.wrote(line, at, out.source.needs.diagnostics.then_some(&describe));

@@ -1,4 +1,5 @@
-//! The fixed wordings in which Claude Code reports errors of its own.
+//! The fixed wordings in which Claude Code, and the TypeScript SDK that other clients use too,
+//! report errors of their own.
 
 use crate::{
     formats::lifecycle::{is_disconnect, is_timeout},

@@ -21,6 +21,8 @@ pub struct Header<'a> {
 pub enum Meaning<'a> {
     Traffic(Side, SmallVec<[Message<'a>; 1]>),
     Starting,
+    /// A later step of a launch, which shows the launch in a paste that lacks its first line.
+    Launched,
     Connected,
     Stopping,
     /// For whatever reason, which other lines may give.
@@ -108,6 +110,8 @@ impl<'a> Header<'a> {
         let words = without_tail(text);
         if starts(&["Initializing server...", "Attempting to connect to MCP server "]) {
             Meaning::Starting
+        } else if starts(&["Server started and connected", "Using MCP server command"]) {
+            Meaning::Launched
         } else if starts(&["Connected to MCP server "]) {
             Meaning::Connected
         } else if starts(&["Shutting down server", "Server transport closed (intentional"]) {
@@ -130,6 +134,29 @@ impl<'a> Header<'a> {
             Meaning::Died(words.split_once_str(": ").map_or(words, |(_, error)| error))
         } else {
             Meaning::Other
+        }
+    }
+}
+
+/// A line that names the file whose lines follow, as `tail` or a person puts it between two logs.
+pub enum Title<'a> {
+    Combined,
+    PerServer(&'a [u8]),
+}
+
+impl<'a> Title<'a> {
+    pub fn parse(line: &'a [u8]) -> Option<Self> {
+        let path = match line.strip_prefix(b"==> ") {
+            Some(rest) => {
+                rest.strip_suffix(b" <==")?.rsplit(|byte| b"/\\".contains(byte)).next()?
+            }
+            None if line.len() < 100 => line.trim_with(|c| " #*`:".contains(c)),
+            None => return None,
+        };
+        let name = path.strip_prefix(b"mcp")?.strip_suffix(b".log")?;
+        match name.strip_prefix(b"-server-") {
+            Some(server) => Some(Self::PerServer(server)),
+            None => name.iter().all(u8::is_ascii_digit).then_some(Self::Combined),
         }
     }
 }

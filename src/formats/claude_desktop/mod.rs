@@ -2,7 +2,9 @@
 //!
 //! The two rotate separately, and only a server's own files have its standard error.
 
+mod gateway;
 mod lines;
+mod repeats;
 
 use bstr::ByteSlice;
 use indexmap::IndexMap;
@@ -15,9 +17,11 @@ use super::{
 };
 use crate::{
     input::{Line, holds},
-    model::{BlindSpot, Map, Name, Record, Set},
+    model::{BlindSpot, Map, Name, Record, Set, State},
 };
-use lines::{Header, Meaning};
+use gateway::Gateway;
+use lines::{Header, Meaning, Title};
+use repeats::Repeats;
 
 const DESKTOP: Format = Format {
     json: false,
@@ -56,6 +60,7 @@ enum Event<'a> {
 struct Desktop {
     servers: IndexMap<Vec<u8>, Connection>,
     files: Map<usize, File>,
+    gateway: Gateway,
 }
 
 #[derive(Default)]
@@ -66,6 +71,11 @@ struct File {
     dump: Option<bool>,
     /// The servers that it has named.
     seen: Set<Vec<u8>>,
+    /// The lines at hand are from a server's own file. In a paste of both files that changes.
+    is_per_server: bool,
+    /// The lines above its first header, where a paste or a rotated file begins in standard error.
+    leading: Vec<String>,
+    repeats: Repeats,
 }
 
 impl File {
@@ -92,13 +102,19 @@ fn apply(connection: &mut Connection, meaning: &Meaning, at: &Moment) {
             messages.iter().for_each(|message| connection.message(Some(*from), message, at))
         }
         Meaning::Starting => connection.start(at),
+        Meaning::Launched if life.state() == State::Unknown => connection.start(at),
         Meaning::Connected => life.connect(at),
         Meaning::Stopping => life.stop(at),
         Meaning::Closed => life.closed(at),
+        Meaning::Died(message)
+            if life.state() == State::Unknown && message.starts_with(b"spawn ") =>
+        {
+            life.fail_to_start(message.to_str_lossy().into(), at)
+        }
         Meaning::Died(message) => life.die(message.to_str_lossy().into(), at),
         Meaning::CopyFailed(message) => life.suspect(message.to_str_lossy().into(), at),
         Meaning::Noise(message) => life.stray_output(message.to_str_lossy().into(), at),
-        Meaning::Other => {}
+        Meaning::Launched | Meaning::Other => {}
     }
 }
 
@@ -120,9 +136,25 @@ impl File {
         &mut self,
         text: &[u8],
         servers: &mut IndexMap<Vec<u8>, Connection>,
-        out: &Out,
+        gateway: &mut Gateway,
+        out: &mut Out,
     ) -> Result<(), Skip> {
-        let (index, header) = self.last.as_ref().ok_or(Skip::Ignored)?;
+        const MOST_LEADING: usize = 200;
+        if let Some(title) = Title::parse(text) {
+            (self.is_per_server, self.dump) = (matches!(title, Title::PerServer(_)), None);
+            self.leading.clear();
+            if let Title::PerServer(server) = title {
+                let last = self.last.take().map(|(_, at)| at);
+                self.last = servers.get_index_of(server).zip(last);
+            }
+            return Err(Skip::Ignored);
+        }
+        let Some((index, header)) = &self.last else {
+            if self.leading.len() < MOST_LEADING && !text.starts_with(b"```") {
+                self.leading.push(text.to_str_lossy().into());
+            }
+            return Err(Skip::Ignored);
+        };
         let connection = &mut servers[*index];
         if let Some(is_error_list) =
             self.dump.filter(|_| matches!(text.first(), None | Some(b' ' | b'\t' | b'}' | b']')))
@@ -137,10 +169,12 @@ impl File {
             return Err(Skip::Ignored);
         }
         self.dump = None;
-        if !out.source.format.is(&PER_SERVER) || text.is_empty() {
+        if !self.is_per_server || text.is_empty() || text.starts_with(b"```") {
             return Err(Skip::Ignored);
         }
-        connection.stderr(&text.to_str_lossy(), &out.at(header.time));
+        let (text, at) = (text.to_str_lossy(), out.at(header.time));
+        connection.stderr(&text, &at);
+        gateway.read(&text, &at, out);
         Ok(())
     }
 }
@@ -161,19 +195,21 @@ impl Reader for Desktop {
     }
 
     fn accept(&mut self, event: Event, out: &mut Out) -> Result<(), Skip> {
-        let (file, servers) =
-            (self.files.entry(out.source.origin.index).or_default(), &mut self.servers);
+        let Self { servers, files, gateway } = self;
+        let file = files.entry(out.source.origin.index).or_insert_with(|| File {
+            is_per_server: out.source.format.is(&PER_SERVER),
+            ..File::default()
+        });
         let (header, meaning) = match event {
-            Event::Other(text) => return file.other(text, servers, out),
+            Event::Other(text) => return file.other(text, servers, gateway, out),
             Event::Header { line, header, meaning, .. }
-                if out.source.format.is(&PER_SERVER)
-                    && file.is_stderr(&header, &meaning, out.source) =>
+                if file.is_per_server && file.is_stderr(&header, &meaning, out.source) =>
             {
-                return file.other(line, servers, out);
+                return file.other(line, servers, gateway, out);
             }
             Event::Header { stderr, header, meaning, .. } => {
                 if !stderr.is_empty() {
-                    file.other(stderr, servers, out).ok();
+                    file.other(stderr, servers, gateway, out).ok();
                 }
                 (header, meaning)
             }
@@ -188,8 +224,19 @@ impl Reader for Desktop {
                 .0
         });
         let at = out.at(Some(header.time));
-        apply(&mut servers[index], &meaning, &at);
-        drain(&mut servers[index], out);
+        let connection = &mut servers[index];
+        let leading = std::mem::take(&mut file.leading);
+        if header.per_server && matches!(meaning, Meaning::Closed | Meaning::Died(_)) {
+            leading.iter().for_each(|line| connection.life.stderr.push(line));
+        }
+        if !file.repeats.is_repeat(&header, &meaning) {
+            apply(connection, &meaning, &at);
+        } else if header.per_server && matches!(meaning, Meaning::Starting) {
+            // `mcp.log` stood first, and its last fault waits for the standard error of this launch.
+            connection.life.stderr.forget_before(None);
+        }
+        drain(connection, out);
+        file.is_per_server = header.per_server;
         out.saw(at.time);
         file.dump = header.opens_dump().then(|| header.opens_error_list());
         file.last = Some((index, at));
@@ -201,6 +248,7 @@ impl Reader for Desktop {
             connection.pause();
             drain(connection, out);
         }
+        self.gateway.pause(out);
     }
 
     fn close(mut self, out: &mut Out) {
