@@ -10,7 +10,7 @@ use super::{
     reader::{Out, Reader, Skip, Source},
 };
 use crate::{
-    input::{Chunk, Label, Line},
+    input::{Chunk, Label, Line, Lost},
     json::Json,
     model::{Clock, Map, Origin, ReadStats, Record},
 };
@@ -95,10 +95,26 @@ impl<'a, R: Reader> Acceptor<'a, R> {
         Self { state, source, file, origin, records: Vec::new(), stats: ReadStats::default() }
     }
 
+    /// The number of the line at `index` in the current chunk.
+    #[inline(always)]
+    fn number(&self, index: u32) -> u64 {
+        self.source.layout.line_number(self.file.lines + u64::from(index) + 1)
+    }
+
+    #[cold]
+    fn count_lost(&mut self, lost: Lost) {
+        let mut stats = ReadStats {
+            first_damaged_line: Some(self.number(lost.index)),
+            problem: Some(lost.cause.message().into()),
+            ..ReadStats::default()
+        };
+        stats.counts.damaged = lost.span.into();
+        self.stats.merge(stats);
+    }
+
     #[inline(always)]
     fn accept(&mut self, line: Line, parsed: Result<R::Event<'_>, Skip>, sink: Sink) {
-        let number = self.file.lines + u64::from(line.index) + 1;
-        self.offer(line, number, parsed, false);
+        self.offer(line, self.number(line.index), parsed, false);
         if self.records.len() >= BATCH {
             sink(&mut self.records);
         }
@@ -156,7 +172,7 @@ impl<'a, R: Reader> Acceptor<'a, R> {
         for (name, reader) in readers {
             let outer =
                 Line { label: Some(&Label { stamp: None, stream: name }), ..Line::default() };
-            let line = file.lines;
+            let line = source.layout.line_number(file.lines);
             act(
                 reader,
                 &mut Out { source, origin, line, outer, clock, records, stats, deferred: None },
@@ -236,7 +252,7 @@ impl<R: Reader> Log for Mutex<State<R>> {
         let arena = Bump::new();
         let mut parser =
             Parser { state: self, turn, source, waiting: Vec::new(), acceptor: None, sink };
-        let mut lines = source.layout.for_each(
+        let counted = source.layout.for_each(
             chunk.text(),
             &arena,
             #[inline(always)]
@@ -248,11 +264,13 @@ impl<R: Reader> Log for Mutex<State<R>> {
                 }
             },
         );
+        let mut lines = counted.lines;
         if chunk.overlong {
             parser.waiting.push((Line { span: 1, ..Line::default() }, Err(Skip::Damaged)));
             lines = 1;
         }
         let mut acceptor = parser.acceptor.take().unwrap_or_else(|| parser.take_turn());
+        counted.lost.into_iter().for_each(|lost| acceptor.count_lost(lost));
         acceptor.file.lines += u64::from(lines);
         if chunk.last {
             acceptor.pause();

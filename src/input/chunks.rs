@@ -205,6 +205,6 @@ impl Chunks {
     }
 }
 
-fn cut_short(error: &io::Error) -> String {
+pub(super) fn cut_short(error: &io::Error) -> String {
     format!("it is cut short or corrupt ({error}); what came before was read")
 }

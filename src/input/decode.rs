@@ -12,6 +12,9 @@ use super::Found;
 /// A line that has not ended by now never will, and its source is given up.
 pub(super) const ENDLESS: u64 = 1 << 30;
 
+/// What `xz -9` needs, four times over. A file states how much its decoder is to take.
+const XZ_MEMORY_KIB: u32 = 256 << 10;
+
 pub type Stream = Box<dyn Read + Send>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +23,7 @@ pub enum Encoding {
     #[default]
     Plain,
     Utf16,
+    /// Or inside another file.
     Compressed,
 }
 
@@ -28,6 +32,8 @@ pub struct Opened {
     pub encoding: Encoding,
     /// The NUL bytes before the text, which a writer leaves when its log is truncated under it.
     pub padding: u64,
+    /// The encoding that it would have on disk, if it is inside another file.
+    pub own_encoding: Encoding,
     head: Vec<u8>,
     rest: Stream,
     ended: bool,
@@ -47,6 +53,9 @@ impl Opened {
         let mut encoding = Encoding::Compressed;
         let (magic, raw) = peek(raw)?;
         let unpacked: Stream = match magic[..] {
+            [b'S', b'Q', b'L', b'i'] if found.member.is_some() => {
+                return Err(io::Error::other("a database cannot be read inside an archive"));
+            }
             [b'S', b'Q', b'L', b'i'] if found.size.is_some() => {
                 super::database::rows_as_lines(found)?
             }
@@ -54,6 +63,13 @@ impl Opened {
             // A frame, or the skippable frame that parallel compressors put first.
             [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
                 Box::new(zstd::Decoder::new(raw)?)
+            }
+            [0xfd, b'7', b'z', b'X'] => {
+                Box::new(lzma_rust2::XzReader::new_mem_limit(raw, true, XZ_MEMORY_KIB))
+            }
+            [b'B', b'Z', b'h', b'1'..=b'9'] => Box::new(bzip2::read::MultiBzDecoder::new(raw)),
+            _ if let Some(name) = unsupported(&magic) => {
+                return Err(io::Error::other(format!("it is packed with {name}; unpack it first")));
             }
             _ => {
                 encoding = Encoding::Plain;
@@ -63,6 +79,7 @@ impl Opened {
         let (mark, unpacked) = peek(unpacked)?;
         let mut opened = Self {
             encoding,
+            own_encoding: encoding,
             padding: 0,
             head: Vec::new(),
             rest: unpacked,
@@ -71,16 +88,19 @@ impl Opened {
         };
         match mark[..] {
             [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
-                opened.encoding = encoding.max(Encoding::Utf16);
+                opened.own_encoding = encoding.max(Encoding::Utf16);
                 opened.rest =
                     Box::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(opened.rest));
             }
             [0, ..] => {
-                let limit = if found.size.is_some() { u64::MAX } else { ENDLESS };
+                let is_on_disk = found.size.is_some() && found.member.is_none();
+                let limit = if is_on_disk { u64::MAX } else { ENDLESS };
                 (opened.padding, opened.rest) = skip_padding(opened.rest, limit)?;
             }
             _ => {}
         }
+        opened.encoding =
+            if found.member.is_some() { Encoding::Compressed } else { opened.own_encoding };
         Ok(opened)
     }
 
@@ -108,6 +128,18 @@ impl Opened {
     pub(super) fn into_parts(self) -> (Vec<u8>, Stream, Option<io::Error>) {
         let rest = if self.ended { Box::new(io::empty()) } else { self.rest };
         (self.head, rest, self.error)
+    }
+}
+
+fn unsupported(magic: &[u8]) -> Option<&'static str> {
+    match magic {
+        [b'7', b'z', 0xbc, 0xaf] => Some("7-Zip"),
+        b"Rar!" => Some("RAR"),
+        [0x04, 0x22, 0x4d, 0x18] => Some("lz4"),
+        b"LZIP" => Some("lzip"),
+        [0x89, b'L', b'Z', b'O'] => Some("lzop"),
+        [0x1f, 0x9d, ..] => Some("compress"),
+        _ => None,
     }
 }
 

@@ -1,10 +1,12 @@
 //! One record of a log, and the cleaning that every line gets.
 
+use bstr::ByteSlice;
 use bumpalo::Bump;
 
 use crate::model::Stamp;
 
 pub(super) const ESCAPE: u8 = 0x1b;
+pub(super) const NO_BREAK_SPACE: &str = "\u{a0}";
 
 /// One record. It may have been put together from several lines of the file.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,6 +51,13 @@ pub(super) fn clean<'a>(line: &'a [u8], arena: &'a Bump) -> &'a [u8] {
         Some(_) => arena.alloc_slice_copy(&anstream::adapter::strip_bytes(line).into_vec()),
         None => line,
     }
+}
+
+/// The line with spaces for its no-break spaces, if it has any. Browsers put those in copied text.
+#[cold]
+pub(super) fn with_plain_spaces<'a>(line: &[u8], arena: &'a Bump) -> Option<&'a [u8]> {
+    line.contains_str(NO_BREAK_SPACE)
+        .then(|| &*arena.alloc_slice_copy(&line.replace(NO_BREAK_SPACE, " ")))
 }
 
 /// Whether `$text` holds a fixed string, with the searcher built only once.

@@ -48,7 +48,7 @@ impl Tail {
 
     pub fn open(&mut self, found: &Found) -> io::Result<()> {
         if !self.is_open() && !self.is_sealed && found.size.is_some() {
-            self.file = Some(found.open()?);
+            self.file = Some(found.open_file()?);
         }
         Ok(())
     }
@@ -94,7 +94,9 @@ impl Tail {
             let holds_it = |mut file: &File| {
                 file.seek(SeekFrom::Start(before)).is_ok() && self.meets_landmark(&mut file)
             };
-            let Some(file) = copy.open().ok().filter(|file| holds_it(file)) else { return false };
+            let Some(file) = copy.open_file().ok().filter(|file| holds_it(file)) else {
+                return false;
+            };
             (self.file, self.is_sealed) = (Some(file), false);
         } else {
             let before = before.saturating_sub(opened.padding);

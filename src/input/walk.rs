@@ -3,28 +3,19 @@
 use std::{
     fs, io,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use super::{
+    Member, Opened, Unpacker,
+    decode::Stream,
+    is_archive,
+    names::{NOT_A_LOG, is_skipped_folder, is_worth_opening},
+};
 use crate::model::{Map, Time};
-
-/// Folders that hold no logs of their own, and often very many files.
-const SKIPPED_FOLDERS: [&str; 11] = [
-    ".git",
-    ".hg",
-    ".svn",
-    "node_modules",
-    ".venv",
-    "venv",
-    "site-packages",
-    "__pycache__",
-    ".tox",
-    ".mypy_cache",
-    "target",
-];
-const LOG_EXTENSIONS: [&str; 8] = ["log", "jsonl", "ndjson", "json", "txt", "out", "err", "stderr"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Found {
@@ -40,6 +31,8 @@ pub struct Found {
     pub identity: Option<Identity>,
     pub passed_over: Option<String>,
     pub error: Option<String>,
+    /// Its content, if it lies inside another file.
+    pub member: Option<Member>,
 }
 
 #[cfg(unix)]
@@ -58,17 +51,41 @@ fn identity(path: &Path, _: &fs::Metadata) -> Option<Identity> {
     path.canonicalize().ok()
 }
 
+#[cfg(unix)]
+fn inner_identity(outer: &Found, path: &Path) -> Identity {
+    // No device has this number.
+    (u64::MAX, crate::model::fingerprint((outer.identity, path)))
+}
+
+#[cfg(not(unix))]
+fn inner_identity(outer: &Found, path: &Path) -> Identity {
+    outer.identity.as_ref().unwrap_or(&outer.path).join(path)
+}
+
 impl Found {
     pub fn is_stdin(&self) -> bool {
-        self.named && self.path == Path::new("-")
+        self.named && self.member.is_none() && self.path == Path::new("-")
     }
 
     pub fn file_name(&self) -> std::borrow::Cow<'_, str> {
         self.path.file_name().unwrap_or_default().to_string_lossy()
     }
 
+    /// For a log in a paste, the number that each of its lines has in the file of its label.
+    pub fn line_numbers(&self) -> Option<&Arc<[u32]>> {
+        self.member.as_ref()?.line_numbers.as_ref()
+    }
+
+    /// Its bytes, whether they are on disk or inside another file.
+    pub fn open(&self) -> io::Result<Stream> {
+        match &self.member {
+            Some(member) => member.open(),
+            None => Ok(Box::new(self.open_file()?)),
+        }
+    }
+
     /// Opens this very file, even if it has been rotated to another name since it was listed.
-    pub fn open(&self) -> io::Result<fs::File> {
+    pub fn open_file(&self) -> io::Result<fs::File> {
         let is_it = |path: &Path, metadata: io::Result<fs::Metadata>| {
             metadata.is_ok_and(|metadata| {
                 self.size.is_none() || identity(path, &metadata) == self.identity
@@ -87,6 +104,22 @@ impl Found {
         )
     }
 
+    /// The file at `path` inside this one, as yet without content.
+    pub(super) fn inner(&self, path: &Path) -> Self {
+        Self {
+            path: self.path.join(path),
+            label: Path::new(&self.label).join(path).display().to_string(),
+            size: Some(0),
+            modified: self.modified.filter(|_| self.size.is_some()),
+            identity: Some(inner_identity(self, path)),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn holding(self, member: Member) -> Self {
+        Self { size: Some(member.size), member: Some(member), ..self }
+    }
+
     fn new(path: PathBuf, named: bool, metadata: io::Result<fs::Metadata>) -> Self {
         let mut found = Self { label: label(&path, false), path, named, ..Self::default() };
         match metadata {
@@ -95,8 +128,8 @@ impl Found {
                 found.size = metadata.is_file().then_some(metadata.len());
                 found.modified = metadata.modified().ok().map(Time::from);
                 found.identity = identity(&found.path, &metadata);
-                if !named && (found.size.is_none() || !is_named_like_a_log(&found.file_name())) {
-                    found.passed_over = Some("not named like a log".into());
+                if !named && (found.size.is_none() || !is_worth_opening(&found.file_name())) {
+                    found.passed_over = Some(NOT_A_LOG.into());
                 }
             }
             Err(error) => found.error = Some(error.to_string()),
@@ -115,6 +148,7 @@ pub fn find(paths: &[PathBuf], confined: bool) -> Vec<Found> {
             Ok(metadata) if metadata.is_dir() && root != Path::new("-") => {
                 walk(root, confined, &mut files)
             }
+            Err(_) if let Some(members) = in_archive(root) => files.extend(members),
             metadata => files.push(Found::new(root.clone(), true, metadata)),
         }
         if confined && let Some(above) = root.parent() {
@@ -137,6 +171,18 @@ pub fn find(paths: &[PathBuf], confined: bool) -> Vec<Found> {
     files
 }
 
+/// The files at or under a path that leads into an archive, as their labels do.
+fn in_archive(path: &Path) -> Option<Vec<Found>> {
+    let outer = path.ancestors().find(|above| above.is_file())?;
+    let archive = Found::new(outer.into(), true, fs::metadata(outer));
+    is_archive(&mut Opened::new(&archive).ok()?).then_some(())?;
+    let mut files = Unpacker::default().unpack(&archive, None);
+    // An archive on the way is listed only if it has an error.
+    files.retain(|file| file.path.starts_with(path) || path.starts_with(&file.path));
+    files.iter_mut().for_each(|file| file.named |= file.path == path);
+    (!files.is_empty()).then_some(files)
+}
+
 /// How output shows a path that the user named.
 pub fn label(path: &Path, confined: bool) -> String {
     match path.file_name() {
@@ -150,9 +196,8 @@ fn walk(root: &Path, confined: bool, files: &mut Vec<Found>) {
     let walk = WalkDir::new(root)
         .follow_links(!confined)
         .sort_by(|a, b| a.path().as_os_str().cmp(b.path().as_os_str()));
-    let wanted = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name)
-    };
+    let wanted =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !is_skipped_folder(entry.file_name());
     let entries: Vec<_> = walk.into_iter().filter_entry(wanted).collect();
     let found = map_all(entries, |entry| match entry {
         Ok(entry) if entry.file_type().is_dir() || entry.depth() == 0 => None,
@@ -182,23 +227,4 @@ pub fn map_all<T: Send, U: Send>(items: Vec<T>, map: impl Fn(T) -> U + Send + Sy
     } else {
         items.into_iter().map(map).collect()
     }
-}
-
-/// A file's name without what compression and rotation add: `a.log-20260601.gz` gives `a.log`.
-pub fn rotation_stem(name: &str) -> &str {
-    let plain = [".gz", ".zst", ".zstd"]
-        .iter()
-        .find_map(|suffix| name.strip_suffix(suffix))
-        .unwrap_or(name);
-    plain.trim_end_matches(|c: char| c.is_ascii_digit() || ".-_".contains(c))
-}
-
-fn is_named_like_a_log(name: &str) -> bool {
-    let stem = rotation_stem(name).to_ascii_lowercase();
-    let is_log = |part: &str| {
-        part.split(['-', '_', ' ', '~']).next().is_some_and(|word| LOG_EXTENSIONS.contains(&word))
-    };
-    let is_database =
-        stem == "opencode.db" || stem.starts_with("logs_") && stem.ends_with(".sqlite");
-    is_database || !stem.contains('.') || stem.split('.').skip(1).any(is_log)
 }

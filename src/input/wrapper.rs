@@ -2,18 +2,26 @@
 
 use bstr::ByteSlice;
 use bumpalo::Bump;
-use chrono::{Datelike, NaiveDateTime};
 
-use super::line::{Label, Line, clean, holds};
+use super::{
+    Loss, Lost,
+    journal::{self, Fields},
+    line::{Label, Line, clean, holds, with_plain_spaces},
+};
 use crate::{
     json::{Json, Object},
     model::{Stamp, Time},
 };
 
+/// Docker cuts a longer line into pieces of this length.
+pub(super) const DOCKER_PIECE: usize = 16 << 10;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wrapper {
     DockerJson,
     JournalJson,
+    /// It wraps a whole entry of several lines.
+    JournalFields(Fields),
     /// Its default stamps have no year, so it keeps a time that none of them lies beyond.
     Journal(Time),
     /// A container's name, as compose and `kubectl logs --prefix` write it, perhaps with a time.
@@ -27,53 +35,74 @@ pub enum Wrapper {
 #[derive(Default)]
 pub(super) struct Inner<'a> {
     pub text: &'a [u8],
-    stamp: Option<Stamp>,
-    stream: &'a [u8],
+    pub stamp: Option<Stamp>,
+    pub stream: &'a [u8],
     /// Standard output or error, whose pieces can interleave.
-    channel: &'a [u8],
+    pub channel: &'a [u8],
     /// The line was too long for the wrapper, and goes on in the next piece.
     pub continues: bool,
+    pub loss: Option<Loss>,
 }
 
 impl Wrapper {
     pub(super) fn detect(sample: &[&[u8]], modified: Time) -> Option<Self> {
+        if let Some(fields) = Fields::detect(sample) {
+            return Some(Self::JournalFields(fields));
+        }
         let arena = Bump::new();
-        let lines = || sample.iter().filter(|line| !line.trim_ascii().is_empty()).take(12);
+        let lines = || sample.iter().take(12);
         let journal = Self::Journal(modified.shifted(2 * 86_400));
         [Self::DockerJson, Self::JournalJson, journal, Self::Labelled, Self::Stamped, Self::Events]
             .into_iter()
             .find(|wrapper| {
                 let wrapped = lines().filter(|line| wrapper.peel(line, &arena).is_some()).count();
-                // Banners, ids of events and the rest of a long journal entry come unwrapped.
+                // Banners and the rest of a long journal entry come unwrapped, as do HTTP headers.
+                let is_response = || lines().any(|line| line.starts_with(b"HTTP/"));
                 wrapped > 0 && wrapped * 3 >= lines().count()
+                    || *wrapper == Self::Events
+                        && is_response()
+                        && sample.iter().any(|line| event(line).is_some())
             })
     }
 
     pub(super) fn peel<'a>(self, line: &'a [u8], arena: &'a Bump) -> Option<Inner<'a>> {
         match self {
             Self::DockerJson => docker_json(line, arena),
-            Self::JournalJson => journal_json(line, arena),
-            Self::Journal(latest) => journal(line, latest),
+            Self::JournalJson => journal::json(line, arena),
+            Self::JournalFields(fields) => fields.peel(line, arena),
+            Self::Journal(latest) => journal::short(line, latest, arena),
             Self::Labelled => {
                 let (stream, text) = label(line)?;
                 Some(Inner {
                     stream,
-                    ..stamped(text).unwrap_or(Inner { text, ..Inner::default() })
+                    ..stamped(text, arena).unwrap_or(Inner { text, ..Inner::default() })
                 })
             }
-            Self::Stamped => stamped(line),
-            Self::Events => {
-                Some(Inner { text: after_space(line.strip_prefix(b"data:")?), ..Inner::default() })
-            }
+            Self::Stamped => stamped(line, arena),
+            Self::Events => event(line),
         }
     }
 }
 
-fn after_space(text: &[u8]) -> &[u8] {
+/// A line of an event stream that holds no data. A colon alone starts a comment, which keeps the
+/// connection alive.
+pub(super) fn is_event_framing(line: &[u8]) -> bool {
+    [":", "event:", "id:", "retry:"].iter().any(|field| line.starts_with(field.as_bytes()))
+}
+
+fn event(line: &[u8]) -> Option<Inner<'_>> {
+    let text = after_space(line.strip_prefix(b"data:")?);
+    // A lone word is a ping, or the address to post to.
+    let is_word = text.first().is_some_and(|it| it.is_ascii_alphanumeric() || *it == b'/')
+        && !text.contains(&b' ');
+    Some(Inner { text: if is_word { b"" } else { text }, ..Inner::default() })
+}
+
+pub(super) fn after_space(text: &[u8]) -> &[u8] {
     text.strip_prefix(b" ").unwrap_or(text)
 }
 
-fn decoded<'a>(string: Json<'a>, arena: &'a Bump) -> Option<&'a [u8]> {
+pub(super) fn decoded<'a>(string: Json<'a>, arena: &'a Bump) -> Option<&'a [u8]> {
     Some(arena.alloc_slice_copy(string.str()?.as_bytes()))
 }
 
@@ -88,58 +117,8 @@ fn docker_json<'a>(line: &'a [u8], arena: &'a Bump) -> Option<Inner<'a>> {
         stream: b"",
         channel: channel.keyword(),
         continues: whole.is_none(),
+        loss: None,
     })
-}
-
-fn journal_json<'a>(line: &'a [u8], arena: &'a Bump) -> Option<Inner<'a>> {
-    holds!(line, "\"__REALTIME_TIMESTAMP\"").then_some(())?;
-    let [message, micros, unit, line_break] = Object::parse(line)?.pick([
-        "MESSAGE",
-        "__REALTIME_TIMESTAMP",
-        "SYSLOG_IDENTIFIER",
-        "_LINE_BREAK",
-    ]);
-    // A message with control characters comes as an array of bytes.
-    let bytes = || {
-        &*arena
-            .alloc_slice_copy(&message.items().filter_map(Json::number::<u8>).collect::<Vec<u8>>())
-    };
-    Some(Inner {
-        text: decoded(message, arena).unwrap_or_else(bytes),
-        stamp: micros.number().and_then(Time::from_micros).map(Stamp::from),
-        stream: unit.keyword(),
-        channel: b"",
-        continues: line_break.is("line-max"),
-    })
-}
-
-/// `Jan 02 16:52:50 host unit[pid]: text`, or the same with an ISO stamp.
-fn journal(line: &[u8], latest: Time) -> Option<Inner<'_>> {
-    let (stamp, rest) = match Stamp::split(line) {
-        Some((stamp, rest)) if stamp.offset.is_some() => (stamp, rest),
-        Some(_) => return None,
-        None => {
-            let end = 15
-                + line.get(15..).filter(|_| line[3] == b' ' && line[9] == b':')?.find_byte(b' ')?;
-            let written = line[..end].to_str().ok()?;
-            let in_year = |year: i32| {
-                Stamp::zoneless(
-                    NaiveDateTime::parse_from_str(&format!("{year} {written}"), "%Y %b %e %T%.f")
-                        .ok()?,
-                )
-            };
-            let stamp = (0..8)
-                .filter_map(|ago| in_year(latest.utc().year() - ago))
-                .find(|stamp| stamp.wall <= latest);
-            (stamp?, &line[end..])
-        }
-    };
-    let (_host, rest) =
-        rest.strip_prefix(b" ")?.split_once_str(" ").filter(|(host, _)| is_label(host))?;
-    let (process, text) = rest.split_once_str("]:")?;
-    let (stream, pid) = process.split_once_str("[")?;
-    let inner = Inner { text: after_space(text), stamp: Some(stamp), stream, ..Inner::default() };
-    (is_label(stream) && pid.iter().all(u8::is_ascii_digit)).then_some(inner)
 }
 
 fn is_label(name: &[u8]) -> bool {
@@ -161,7 +140,7 @@ fn label(line: &[u8]) -> Option<(&[u8], &[u8])> {
 }
 
 /// `TIME text`, or CRI's `TIME stdout F text`.
-fn stamped(line: &[u8]) -> Option<Inner<'_>> {
+fn stamped<'a>(line: &'a [u8], arena: &'a Bump) -> Option<Inner<'a>> {
     let (stamp, rest) = Stamp::split(line).filter(|(stamp, _)| stamp.offset.is_some())?;
     let text = if rest.is_empty() { rest } else { rest.strip_prefix(b" ")? };
     // Runtimes write nanoseconds. A shorter stamp before `[info]` is the log's own.
@@ -172,8 +151,23 @@ fn stamped(line: &[u8]) -> Option<Inner<'_>> {
         text.split_at_checked(6)
     {
         (inner.text, inner.channel, inner.continues) = (after_space(text), channel, *tag == b'P');
+    } else if text.len() > DOCKER_PIECE && !own {
+        inner.text = without_inner_stamps(text, arena);
     }
     (!own).then_some(inner)
+}
+
+/// `docker logs -t` puts a stamp before each piece of a long line.
+#[cold]
+fn without_inner_stamps<'a>(mut text: &'a [u8], arena: &'a Bump) -> &'a [u8] {
+    let mut pieces = Vec::new();
+    while let Some((piece, rest)) = text.split_at_checked(DOCKER_PIECE)
+        && let Some((Stamp { offset: Some(_), .. }, [b' ', rest @ ..])) = Stamp::split(rest)
+    {
+        pieces.extend_from_slice(piece);
+        text = rest;
+    }
+    if pieces.is_empty() { text } else { arena.alloc_slice_copy(&[&pieces, text].concat()) }
 }
 
 /// Unwraps the lines of one chunk, and joins those that the wrapper cut into pieces.
@@ -181,11 +175,12 @@ pub(super) struct Unwrapper<'a> {
     wrapper: Wrapper,
     arena: &'a Bump,
     unfinished: Vec<(&'a [u8], Line<'a>, Vec<u8>)>,
+    lost: Vec<Lost>,
 }
 
 impl<'a> Unwrapper<'a> {
     pub fn new(wrapper: Wrapper, arena: &'a Bump) -> Self {
-        Self { wrapper, arena, unfinished: Vec::new() }
+        Self { wrapper, arena, unfinished: Vec::new(), lost: Vec::new() }
     }
 
     #[inline(never)]
@@ -193,10 +188,19 @@ impl<'a> Unwrapper<'a> {
         // A wrapper can cut a colour code in two, so those inside it stay until the pieces are joined.
         let cleaned = std::cell::LazyCell::new(|| clean(outer.text, self.arena));
         let peel = |text| self.wrapper.peel(text, self.arena);
-        let Some(inner) = peel(outer.text).or_else(|| peel(*cleaned)) else {
-            let framing = self.wrapper == Wrapper::Events && !cleaned.starts_with(b"{");
+        let respaced = || peel(with_plain_spaces(*cleaned, self.arena)?);
+        let Some(inner) = peel(outer.text).or_else(|| peel(*cleaned)).or_else(respaced) else {
+            // journalctl's own remarks look like `-- Boot 5f2c --`.
+            let framing = match self.wrapper {
+                Wrapper::Events => !cleaned.starts_with(b"{"),
+                Wrapper::Journal(_) => cleaned.starts_with(b"-- "),
+                _ => false,
+            };
             return visit(Line { text: if framing { b"" } else { *cleaned }, ..outer });
         };
+        if let Some(cause) = inner.loss {
+            return self.lost.push(Lost { index: outer.index, span: outer.span, cause });
+        }
         let label = &*self.arena.alloc(Label { stamp: inner.stamp, stream: inner.stream });
         let line = Line { text: inner.text, label: Some(label), ..outer };
         let begun = self.unfinished.iter().position(|(channel, first, _)| {
@@ -215,10 +219,11 @@ impl<'a> Unwrapper<'a> {
         }
     }
 
-    pub fn finish(self, visit: &mut dyn FnMut(Line<'a>)) {
+    pub fn finish(self, visit: &mut dyn FnMut(Line<'a>)) -> Vec<Lost> {
         for (_, first, text) in &self.unfinished {
             self.emit(Line { text: self.arena.alloc_slice_copy(text), ..*first }, visit);
         }
+        self.lost
     }
 
     /// One entry of the journal can hold several lines; the first accounts for it.

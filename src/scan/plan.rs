@@ -7,10 +7,10 @@ use anyhow::{Result, bail};
 use super::{
     Scope,
     planner::{Admission, Planner},
-    probe::{Probe, Unusable},
+    probe::{Content, Probe, Unusable},
 };
 use crate::{
-    input::{self, Encoding, Found, map_all},
+    input::{self, Encoding, Found, Unpacker, map_all},
     model::{Needs, SourceReport},
 };
 
@@ -48,15 +48,9 @@ impl Plan {
             .since
             .filter(|_| !needs.every_line && !has_pipe)
             .map(|since| since - scope.lookback);
-        let probed = map_all(files.iter().enumerate().collect(), |(index, found)| {
-            match (&found.error, &found.passed_over) {
-                (Some(error), _) => Some(Err(Unusable::Unreadable(error.clone()))),
-                (None, Some(_)) => None,
-                (None, None) => Some(Probe::new(found, index, scope).map(|probe| {
-                    (horizon.is_some_and(|horizon| probe.ends_before(horizon, scope)), probe)
-                })),
-            }
-        });
+        let is_old = |probe: &Probe| horizon.is_some_and(|it| probe.ends_before(it, scope));
+        let (files, probed): (_, Vec<_>) =
+            probe_all(files, scope, &is_old, &Unpacker::default()).into_iter().unzip();
         let (reports, logs, incomplete, skipped_old) = Default::default();
         let mut plan = Self {
             files,
@@ -68,15 +62,16 @@ impl Plan {
             skipped_old,
         };
         let mut probes = Vec::new();
-        for (found, probed) in plan.files.iter().zip(probed) {
+        for (index, (found, probed)) in plan.files.iter().zip(probed).enumerate() {
             let mut report = SourceReport { path: found.label.clone(), ..SourceReport::default() };
             match probed {
                 None => report.passed_over.clone_from(&found.passed_over),
-                Some(Ok((is_old, probe))) => {
+                Some(Ok((is_old, mut probe))) => {
+                    probe.index = index;
                     report.format = Some(probe.detected.format.name);
                     report.passed_over = is_old.then(|| "older than the period".into());
                     plan.skipped_old |= is_old;
-                    probes.extend((!is_old).then(|| Arc::new(probe)));
+                    probes.extend((!is_old).then(|| Arc::from(probe)));
                 }
                 Some(Err(Unusable::Empty)) => report.passed_over = Some("empty".into()),
                 Some(Err(Unusable::Unrecognised)) => {
@@ -129,6 +124,39 @@ impl Plan {
     }
 }
 
+/// Whether a log is too old to matter, and its probe. `None` for a file that was not opened.
+type Probed = Option<Result<(bool, Box<Probe>), Unusable>>;
+
+/// Tells each file's format, and puts the files inside archives and pastes in their place.
+fn probe_all(
+    files: Vec<Found>,
+    scope: &Scope,
+    is_old: &(dyn Fn(&Probe) -> bool + Sync),
+    unpacker: &Unpacker,
+) -> Vec<(Found, Probed)> {
+    let contents = map_all(files, |found| {
+        let content = match (&found.error, &found.passed_over) {
+            (Some(error), _) => Some(Err(Unusable::Unreadable(error.clone()))),
+            (None, Some(_)) => None,
+            (None, None) => Some(Content::of(&found, scope)),
+        };
+        let is_old = matches!(&content, Some(Ok(Content::Log(probe))) if is_old(probe));
+        (found, content, is_old)
+    });
+    let mut all = Vec::with_capacity(contents.len());
+    for (found, content, was_old) in contents {
+        let mut add_inner = |files| all.extend(probe_all(files, scope, is_old, unpacker));
+        match content {
+            Some(Ok(Content::Archive(pipe))) => add_inner(unpacker.unpack(&found, pipe)),
+            Some(Ok(Content::Paste(logs))) => add_inner(logs),
+            Some(Ok(Content::Log(probe))) => all.push((found, Some(Ok((was_old, probe))))),
+            Some(Err(unusable)) => all.push((found, Some(Err(unusable)))),
+            None => all.push((found, None)),
+        }
+    }
+    all
+}
+
 fn nothing_found(scope: &Scope, files: &[Found], reports: &[SourceReport]) -> String {
     let unreadable: Vec<_> = reports
         .iter()
@@ -136,10 +164,13 @@ fn nothing_found(scope: &Scope, files: &[Found], reports: &[SourceReport]) -> St
         .collect();
     if let Some(first) = unreadable.first() {
         let problem = first.stats.problem.as_deref().unwrap_or_default();
-        return format!(
-            "cannot read {}: {problem}\nCheck the path and its permissions.",
-            first.path
-        );
+        // Only the system's errors are about the path. The others say what to do themselves.
+        let advice = if problem.contains("(os error") {
+            "\nCheck the path and its permissions."
+        } else {
+            ""
+        };
+        return format!("cannot read {}: {problem}{advice}", first.path);
     }
     let mut message = String::new();
     if scope.places.is_empty() {
@@ -155,6 +186,14 @@ fn nothing_found(scope: &Scope, files: &[Found], reports: &[SourceReport]) -> St
             _ => "nothing there is in a known format",
         };
         write!(message, "no MCP logs in {}: {why}.", names.join(", ")).ok();
+        const MOST_LISTED: usize = 5;
+        let inside = reports.iter().filter(|report| !names.contains(&report.path));
+        for SourceReport { path, passed_over, .. } in inside.clone().take(MOST_LISTED) {
+            write!(message, "\n  {path}: {}", passed_over.as_deref().unwrap_or_default()).ok();
+        }
+        if let more @ 1.. = inside.count().saturating_sub(MOST_LISTED) {
+            write!(message, "\n  and {more} more").ok();
+        }
     } else {
         message.push_str("no MCP logs found. With no path it reads ./logs, or else these places:");
         for place in &scope.places {

@@ -2,16 +2,21 @@
 
 use std::{
     io::{self, Read, Seek, SeekFrom},
+    path::Path,
     time::SystemTime,
 };
 
+use bstr::ByteSlice;
 use bumpalo::Bump;
 use parking_lot::Mutex;
 
 use super::{Scope, turns::InOrder};
 use crate::{
     formats::{Detected, Source, detect},
-    input::{Chunk, Chunks, Encoding, Found, LINE_LIMIT, Opened, SHRANK},
+    input::{
+        Chunk, Chunks, Encoding, Found, Kind, LINE_LIMIT, Layout, Opened, PASTE_TOO_LONG, Paste,
+        SHRANK, is_archive,
+    },
     model::{Needs, Origin, Time, fingerprint},
 };
 
@@ -30,8 +35,21 @@ pub struct Probe {
     /// The fingerprint of its first bytes once decoded, and their number.
     pub opening: (u64, usize),
     padding: u64,
+    /// Its own bytes are the text, on disk or in an archive.
+    is_text: bool,
+    /// Why it will not be read as it should be.
+    problem: Option<&'static str>,
     /// A pipe cannot be opened twice.
     pipe: Mutex<Option<Opened>>,
+}
+
+/// What a file turned out to be.
+pub enum Content {
+    Log(Box<Probe>),
+    /// With what has been read of it, if it is a pipe.
+    Archive(Option<Opened>),
+    /// With the logs in it.
+    Paste(Vec<Found>),
 }
 
 pub enum Unusable {
@@ -43,15 +61,63 @@ pub enum Unusable {
 /// The format of text that starts with `head`, which is all of it if `whole`.
 fn recognise(found: &Found, head: &[u8], whole: bool, scope: &Scope) -> Option<Detected> {
     let lines = if whole { head } else { &head[..memchr::memrchr(b'\n', head)?] };
-    let modified =
-        found.modified.filter(|_| found.size.is_some()).unwrap_or_else(|| SystemTime::now().into());
-    detect(&found.path, lines, modified, whole || head.len() > HEADS[0], scope.format)
+    detect(&found.path, lines, modified(found), whole || head.len() > HEADS[0], scope.format)
+}
+
+fn modified(found: &Found) -> Time {
+    found.modified.filter(|_| found.size.is_some()).unwrap_or_else(|| SystemTime::now().into())
+}
+
+/// Why text in no known format is unreadable, if most of its lines are lost for one reason.
+fn loss(found: &Found, head: &[u8]) -> Option<&'static str> {
+    let counted = Layout::detect(head, modified(found)).for_each(head, &Bump::new(), |_| {});
+    let lost: u32 = counted.lost.iter().map(|lost| lost.span).sum();
+    counted
+        .lost
+        .first()
+        .filter(|_| found.named || lost * 2 > counted.lines)
+        .map(|it| it.cause.message())
+}
+
+impl Content {
+    pub fn of(found: &Found, scope: &Scope) -> Result<Self, Unusable> {
+        let mut opened =
+            Opened::new(found).map_err(|error| Unusable::Unreadable(error.to_string()))?;
+        opened.head(HEADS[0]);
+        if is_archive(&mut opened) {
+            return Ok(Self::Archive(found.size.is_none().then_some(opened)));
+        }
+        let recognise = &|path: &Path, lines: &[u8]| {
+            let format = detect(path, lines, modified(found), true, None)?.format;
+            Some(Kind { format: format.name, writer: format.matching.writer })
+        };
+        let paste = Paste { found, recognise };
+        let is_paste = paste.is_one(&mut opened);
+        if is_paste && let Some(logs) = paste.logs(&mut opened) {
+            return Ok(Self::Paste(logs));
+        }
+        let problem = (is_paste && opened.error().is_none()).then_some(PASTE_TOO_LONG);
+        match (Probe::of_opened(found, opened, scope), problem) {
+            (Err(Unusable::Unrecognised), Some(problem)) => {
+                Err(Unusable::Unreadable(problem.into()))
+            }
+            (probe, _) => Ok(Self::Log(Box::new(Probe { problem, ..probe? }))),
+        }
+    }
 }
 
 impl Probe {
+    /// For a file that is to be followed.
     pub fn new(found: &Found, index: usize, scope: &Scope) -> Result<Self, Unusable> {
-        let mut opened =
-            Opened::new(found).map_err(|error| Unusable::Unreadable(error.to_string()))?;
+        let what = match Content::of(found, scope)? {
+            Content::Log(probe) => return Ok(Self { index, ..*probe }),
+            Content::Archive(_) => "an archive",
+            Content::Paste(_) => "pasted text",
+        };
+        Err(Unusable::Unreadable(format!("{what} is read only as it was when following began")))
+    }
+
+    fn of_opened(found: &Found, mut opened: Opened, scope: &Scope) -> Result<Self, Unusable> {
         let (mut detected, mut overlong) = (None, false);
         for size in HEADS.into_iter().chain([LINE_LIMIT]) {
             let (head, whole) = opened.head(size);
@@ -72,7 +138,9 @@ impl Probe {
         let head = opened.head(HEADS[0]).0;
         if !head.trim_ascii_end().contains(&b'\n')
             && memchr::memchr_iter(b'\r', head).nth(1).is_some()
-            && (found.named || detected.is_some())
+            && (found.named
+                || detected.is_some()
+                || recognise(found, &head.replace("\r", "\n"), true, scope).is_some())
         {
             return Err(Unusable::Unreadable(
                 r"its lines end in CR alone; `tr '\r' '\n'` mends that".into(),
@@ -81,20 +149,23 @@ impl Probe {
         let head = opened.head(256).0;
         let (opening, is_empty) = ((fingerprint(head), head.len()), head.trim_ascii().is_empty());
         let Some(detected) = detected.filter(|_| !is_empty) else {
+            let loss = loss(found, opened.head(HEADS[1]).0);
             return Err(match opened.error() {
                 Some(error) => Unusable::Unreadable(error.to_string()),
                 None if overlong => Unusable::Unreadable(Chunk::overlong_problem()),
                 None if is_empty => Unusable::Empty,
-                None => Unusable::Unrecognised,
+                None => loss.map_or(Unusable::Unrecognised, |it| Unusable::Unreadable(it.into())),
             });
         };
         Ok(Self {
             found: found.clone(),
-            index,
+            index: 0,
             detected,
             encoding: opened.encoding,
             opening,
             padding: opened.padding,
+            is_text: opened.own_encoding == Encoding::Plain,
+            problem: None,
             pipe: Mutex::new(found.size.is_none().then_some(opened)),
         })
     }
@@ -102,31 +173,47 @@ impl Probe {
     /// For a pipe that is being followed, of which `head` has come so far.
     pub fn of_head(found: &Found, index: usize, head: &[u8], scope: &Scope) -> Option<Self> {
         let detected = recognise(found, head, true, scope)?;
-        let (encoding, opening, padding, pipe) = Default::default();
-        Some(Self { found: found.clone(), index, detected, encoding, opening, padding, pipe })
+        let (encoding, opening, padding, problem, pipe) = Default::default();
+        Some(Self {
+            found: found.clone(),
+            index,
+            detected,
+            encoding,
+            opening,
+            padding,
+            is_text: true,
+            problem,
+            pipe,
+        })
     }
 
     pub fn source(&self, scope: &Scope, needs: Needs) -> Source {
-        let Detected { format, layout, banner, .. } = self.detected;
+        let Detected { format, banner, .. } = self.detected;
+        let line_numbers = self.found.line_numbers().cloned();
+        let layout = Layout { line_numbers, ..self.detected.layout.clone() };
         let origin =
             Origin { index: self.index, path: self.found.label.clone(), client: format.client };
         Source {
             origin,
             path: self.found.path.clone(),
             format,
+            banner: layout.line_number(banner),
             layout,
-            banner,
             zone: scope.log_zone.unwrap_or_default(),
             needs,
         }
     }
 
     pub fn chunks(&self, size: usize) -> io::Result<Chunks> {
-        let layout = self.detected.layout;
+        Ok(self.open_chunks(size)?.with_problem(self.problem))
+    }
+
+    fn open_chunks(&self, size: usize) -> io::Result<Chunks> {
+        let layout = self.detected.layout.clone();
         match (self.pipe.lock().take(), self.found.size) {
             (Some(pipe), _) => Ok(Chunks::streamed(pipe, layout, size)),
             (None, Some(length @ WORTH_MAPPING..)) if self.encoding == Encoding::Plain => {
-                Ok(Chunks::mapped(self.found.open()?, self.padding..length, layout, size))
+                Ok(Chunks::mapped(self.found.open_file()?, self.padding..length, layout, size))
             }
             (None, _) => {
                 let mut opened = Opened::new(&self.found)?;
@@ -160,9 +247,16 @@ impl Probe {
     }
 
     fn tail(&self, length: u64) -> io::Result<Vec<u8>> {
-        let (mut file, size) = (self.found.open()?, self.found.size.unwrap_or(0));
+        let size = self.found.size.unwrap_or(0);
+        let start = size.saturating_sub(length);
         let mut tail = Vec::with_capacity(length.min(size) as usize);
-        file.seek(SeekFrom::Start(size.saturating_sub(length)))?;
+        if self.found.member.is_some() {
+            let mut bytes = self.found.open()?;
+            io::copy(&mut (&mut bytes).take(start), &mut io::sink())?;
+            return bytes.read_to_end(&mut tail).map(|_| tail);
+        }
+        let mut file = self.found.open_file()?;
+        file.seek(SeekFrom::Start(start))?;
         file.take(length).read_to_end(&mut tail).map(|_| tail)
     }
 
@@ -196,8 +290,8 @@ impl Probe {
                 lengths().any(|length| end(whole, length).is_some_and(|all| all.contains(&own)))
             })
         };
-        // The end of an archive is out of reach, but a log is compressed only once it is complete.
-        let is_packed = self.encoding.max(whole.encoding) != Encoding::Plain;
+        // The end of a compressed file is out of reach, but only a complete log is compressed.
+        let is_packed = !self.is_text || !whole.is_text;
         self.found.size.and(whole.found.size).is_some()
             && holds(&head, <[_]>::first)
             && (is_packed || holds(&tail, <[_]>::last))
