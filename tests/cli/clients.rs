@@ -239,6 +239,8 @@ fn every_client_is_found_unless_the_logs_folder_holds_a_known_log() {
     ] {
         scratch.copy(&fixture(logs), place);
     }
+    let prompt = json!({"sessionId": "5b1c", "type": "user", "message": "hi", "timestamp": 0});
+    scratch.write("moved/.gemini/tmp/project/logs.json", format!("{:#}", json!([prompt])));
     let formats = || {
         let mut command = scratch.command("sources --json");
         command.current_dir(scratch.path("project")).env("GEMINI_CLI_HOME", scratch.path("moved"));

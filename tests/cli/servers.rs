@@ -244,3 +244,35 @@ fn a_server_behind_the_docker_gateway_fails_under_its_own_name() {
         ]
     );
 }
+
+#[test]
+fn a_handshake_that_vs_code_never_waits_for_has_been_answered() {
+    let log = [
+        "[info] Starting server bells",
+        "[info] Connection state: Running",
+        "[warning] [server stderr] out of memory",
+        "[info] Connection state: Error Process exited with code 134",
+    ];
+    let crash = "disconnect Process exited with code 134 out of memory";
+    assert_eq!(vscode(&log), ["bells disconnected", crash]);
+}
+
+#[test]
+fn an_error_in_claude_codes_debug_log_keeps_its_further_lines() {
+    let log = r#"[DEBUG] MCP server "bells": Successfully connected (transport: stdio) in 9ms
+[ERROR] MCP server "bells" Failed to fetch tools: [
+  "no schema"
+]
+[DEBUG] MCP server "bells": Calling MCP tool: ring
+[ERROR] MCP server "bells" cracked
+at the rim
+[DEBUG] MCP server "bells": Tool 'ring' failed after 0s: cracked
+at the rim
+"#;
+    let fault = "tool-unavailable Failed to fetch tools: [\n  \"no schema\"\n]";
+    assert_eq!(pasted(log), ["bells up", fault]);
+    assert_eq!(
+        Scratch::with("a.txt", log).rows("activity a.txt", "error"),
+        ["cracked\nat the rim"]
+    );
+}

@@ -46,10 +46,13 @@ fn event(line: &[u8]) -> Event<'_> {
     let Some(text) = LEVELS.iter().find_map(|level| rest.strip_prefix(level.as_bytes())) else {
         return Event::Bare(line);
     };
+    let text = text.trim_ascii_end();
     let parts = if text.starts_with(b"MCP server \"") {
         split(text.to_str_lossy())
     } else if text.starts_with(b"\"MCP server \\\"") {
-        Json::new(text).str().and_then(split)
+        // A paste may have cut the string short.
+        let mended = || Json::new(&[text, b"\""].concat()).str().map(|it| it.into_owned().into());
+        Json::new(text).str().or_else(mended).and_then(split)
     } else {
         None
     };
@@ -80,8 +83,28 @@ fn session_in_path(path: &Path) -> Option<Name> {
 #[derive(Default)]
 pub struct DebugLog {
     servers: IndexMap<Name, McpLog, foldhash::fast::RandomState>,
-    /// The entry that a bare line would continue: its server, how it began, and when.
-    last: Option<(usize, Name, Moment)>,
+    unfinished: Option<Unfinished>,
+}
+
+/// The last entry, if its further lines are worth keeping.
+struct Unfinished {
+    server: usize,
+    /// The lines that its server's log has not been given yet.
+    text: String,
+    /// Set for an error, which waits whole. Otherwise it ended a call, and `text` continues that error.
+    error_at: Option<Moment>,
+}
+
+impl DebugLog {
+    fn finish_entry(&mut self, out: &mut Out) {
+        let Some(Unfinished { server, text, error_at }) = self.unfinished.take() else { return };
+        let (log, text) = (&mut self.servers[server], text.trim_end());
+        if let Some(at) = error_at {
+            log.read(text, true, &at, out).ok();
+        } else if let Some(error) = log.last_error() {
+            *error = [&**error, text].concat().into();
+        }
+    }
 }
 
 impl Reader for DebugLog {
@@ -92,31 +115,34 @@ impl Reader for DebugLog {
     }
 
     fn accept(&mut self, event: Event, out: &mut Out) -> Result<(), Skip> {
-        match event {
-            Event::Unrelated => {
-                self.last = None;
-                Err(Skip::Ignored)
-            }
-            Event::Bare(line) => {
-                let (index, first, at) = self.last.as_ref().ok_or(Skip::Ignored)?;
-                let line =
-                    Some(line.to_str_lossy()).filter(|line| !line.is_empty() && line != "```");
-                self.servers[*index].continue_entry(first, &line.ok_or(Skip::Ignored)?, at, out)
-            }
-            Event::Entry(Entry { stamp, is_error, server, text }) => {
-                let slot = self.servers.entry(server.clone());
-                let (index, time) = (slot.index(), out.time(stamp));
-                let log =
-                    slot.or_insert_with(|| McpLog::of(server, session_in_path(&out.source.path)));
-                let at = out.at(time);
-                let used = log.read(&text, is_error, &at, out);
-                self.last = used.ok().map(|()| (index, text.chars().take(20).collect(), at));
-                used
-            }
+        const LONGEST_ENTRY: usize = 1 << 20;
+        if let Event::Bare(line) = event
+            && !line.starts_with(b"```")
+        {
+            let entry = self.unfinished.as_mut().filter(|it| it.text.len() < LONGEST_ENTRY);
+            entry.ok_or(Skip::Ignored)?.text.extend(["\n", &line.to_str_lossy()]);
+            return Ok(());
         }
+        self.finish_entry(out);
+        let Event::Entry(Entry { stamp, is_error, server: name, text }) = event else {
+            return Err(Skip::Ignored);
+        };
+        let slot = self.servers.entry(name.clone());
+        let (server, time) = (slot.index(), out.time(stamp));
+        let log = slot.or_insert_with(|| McpLog::of(name, session_in_path(&out.source.path)));
+        let at = out.at(time);
+        if is_error {
+            self.unfinished = Some(Unfinished { server, text: text.into(), error_at: Some(at) });
+        } else {
+            log.read(&text, false, &at, out)?;
+            let rest = Unfinished { server, text: String::new(), error_at: None };
+            self.unfinished = text.starts_with("Tool '").then_some(rest);
+        }
+        Ok(())
     }
 
     fn pause(&mut self, out: &mut Out) {
+        self.finish_entry(out);
         self.servers.values_mut().for_each(|log| log.pause(out));
     }
 

@@ -20,8 +20,6 @@ use crate::{
     },
 };
 
-const STDERR: &str = "Server stderr: ";
-
 pub fn recognises(sample: &Sample) -> bool {
     let in_its_folder =
         || sample.has_keys(["error", "timestamp"]) && server_in_path(sample.path).is_some();
@@ -116,27 +114,9 @@ impl McpLog {
         used
     }
 
-    /// A further line of the last entry, which began with `first`.
-    pub fn continue_entry(
-        &mut self,
-        first: &str,
-        line: &str,
-        at: &Moment,
-        out: &mut Out,
-    ) -> Result<(), Skip> {
-        /// Each line copies the text so far.
-        const LONGEST: usize = 16 << 10;
-        let text = match &mut self.bare_error {
-            Some((text, _)) => Some(text),
-            None if first.starts_with(STDERR) => {
-                return self.read(&format!("{STDERR}{line}"), true, at, out);
-            }
-            None if first.starts_with("Tool '") => self.calls.last_error(),
-            None => None,
-        };
-        let text = text.filter(|text| text.len() < LONGEST).ok_or(Skip::Ignored)?;
-        *text = format!("{}\n{line}", &**text).into();
-        Ok(())
+    /// The error of the call that has just ended.
+    pub fn last_error(&mut self) -> Option<&mut Text> {
+        self.calls.last_error()
     }
 
     /// Calls are given out late, since a retry may follow, so `life` hears of them when they end.
@@ -224,7 +204,7 @@ impl McpLog {
     }
 
     fn clients_error(&mut self, text: &str, at: &Moment, out: &Out) -> Result<(), Skip> {
-        if let Some(stderr) = text.strip_prefix(STDERR) {
+        if let Some(stderr) = text.strip_prefix("Server stderr: ") {
             let describe = |it: &mut Diagnostic| it.session.clone_from(&self.session);
             for line in stderr.lines() {
                 self.life.wrote(line, at, out.source.needs.diagnostics.then_some(&describe));

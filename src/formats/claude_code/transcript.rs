@@ -31,8 +31,10 @@ const NEVER_RAN: [&str; 6] = [
 const NO_SUCH_TOOL: &str = "<tool_use_error>Error: No such tool available";
 
 pub fn recognises(sample: &Sample) -> bool {
+    // Gemini CLI's list of prompts has the same keys, but its messages are strings.
+    let has_messages = || sample.objects.iter().any(|row| row.get("message").is_object());
     sample.has_keys(["type", "uuid", "sessionId", "parentUuid"])
-        || sample.has_keys(["type", "sessionId", "message", "timestamp"])
+        || sample.has_keys(["type", "sessionId", "message", "timestamp"]) && has_messages()
 }
 
 pub struct Row<'a> {

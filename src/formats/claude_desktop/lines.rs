@@ -57,13 +57,7 @@ impl<'a> Header<'a> {
             None if is_level(first) => (name_in_2024(rest)?, first, rest, false),
             _ => return None,
         };
-        Some(Self {
-            time,
-            server,
-            per_server,
-            error: level == b"error",
-            text: text.trim_ascii_start(),
-        })
+        Some(Self { time, server, per_server, error: level == b"error", text: text.trim_ascii() })
     }
 
     /// A header after standard error that did not end its line, and that text.

@@ -165,7 +165,9 @@ impl File {
                     header,
                 );
             }
-            self.dump.take_if(|_| matches!(text, [b'}' | b']', ..]) && !text.ends_with(b"{"));
+            self.dump.take_if(|_| {
+                matches!(text, [b'}' | b']', ..]) && !text.trim_ascii_end().ends_with(b"{")
+            });
             return Err(Skip::Ignored);
         }
         self.dump = None;

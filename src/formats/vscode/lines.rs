@@ -68,6 +68,8 @@ pub enum Meaning<'a> {
     Starting(&'a str),
     /// The second line of a start, which is never translated.
     Launching,
+    /// The transport is open, and the handshake is about to be sent.
+    Running,
     Stderr(&'a str),
     Waiting,
     /// Only a server that is reached over HTTP has this line.
@@ -96,13 +98,17 @@ pub fn meaning<'a>(level: &[u8], text: &'a str) -> Meaning<'a> {
         Meaning::ExitedEarly
     } else if text.starts_with("Failed to parse message") {
         Meaning::Unparsed
-    } else if text.starts_with("Discovered ") && text.ends_with(" tools") {
+    } else if text.starts_with("Discovered ") && text.ends_with(" tools")
+        || text.starts_with("Failed to set MCP server log level")
+    {
         Meaning::Connected
     } else if text.starts_with("Stopping server") {
         Meaning::Stopping
+    } else if text == "Connection state: Running" {
+        Meaning::Running
     } else if text == "Connection state: Stopped" {
         Meaning::Stopped
-    } else if level == b"error" || level == b"warning" && text.starts_with("Error ") {
+    } else if matches!(level, b"error" | b"warning") && text.starts_with("Error") {
         Meaning::Error
     } else if let Some(why) = reason_of_error(text).filter(|_| level == b"info") {
         Meaning::Died(why)

@@ -77,6 +77,8 @@ struct Launch {
     is_announced: bool,
     is_http: bool,
     began: Option<Time>,
+    /// When the handshake was sent, until a line shows that it is still awaited.
+    asked: Option<Moment>,
     /// The last line on waiting for the handshake.
     waiting: Option<Moment>,
     /// An error that was survived, such as a failed sign-in, and may explain the next.
@@ -125,7 +127,21 @@ impl Reader for VsCode {
 impl VsCode {
     fn read(&mut self, level: &[u8], text: &str, at: &Moment) -> Result<(), Skip> {
         let life = &mut self.connection.life;
-        match meaning(level, text) {
+        let meaning = meaning(level, text);
+        // Where the tools were cached, the only sign of a handshake is that no line awaits it.
+        let is_overdue = |asked: &mut Moment| {
+            at.time
+                .zip(asked.time)
+                .is_some_and(|(now, then)| now.since(then) > 2 * WAITING_INTERVAL)
+        };
+        if let Some(asked) = self.launch.asked.take_if(is_overdue)
+            && life.state() == State::Starting
+            && meaning != Meaning::Waiting
+        {
+            life.connect(&asked);
+        }
+        match meaning {
+            Meaning::Running => self.launch.asked = Some(at.clone()),
             Meaning::Starting(name) => {
                 self.start(Some(name.into()), at);
                 self.launch.is_announced = true;
@@ -155,7 +171,8 @@ impl VsCode {
             },
             // A refused handshake is logged as an error, and no change of state follows.
             Meaning::Error if level == b"error" && life.state() == State::Starting => {
-                life.suspect(text.into(), at)
+                life.suspect(text.into(), at);
+                self.launch.asked = None;
             }
             Meaning::Error if level == b"warning" => self.launch.warning = Some(text.into()),
             Meaning::Other if level == b"info" => return self.translated(text, at),
@@ -218,7 +235,7 @@ impl VsCode {
             self.connection.start(&Moment { time: began, ..at.clone() });
             (self.connection.life.stderr, self.launch.began) = (stderr, began);
         }
-        self.launch.waiting = Some(at.clone());
+        (self.launch.asked, self.launch.waiting) = (None, Some(at.clone()));
     }
 
     fn give_up_waiting(&mut self) {
