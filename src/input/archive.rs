@@ -120,7 +120,8 @@ impl Unpacker {
 
     /// The file itself, or the files in it if it is an archive too.
     fn with_nested(&self, file: Found, depth: usize) -> Vec<Found> {
-        let Some(mut opened) = file.member.as_ref().and_then(|_| Opened::new(&file).ok()) else {
+        let is_held = file.member.is_some() && file.error.is_none();
+        let Some(mut opened) = is_held.then(|| Opened::new(&file).ok()).flatten() else {
             return vec![file];
         };
         let error = if !is_archive(&mut opened) {
@@ -205,7 +206,7 @@ impl Unpacker {
             match self.add(archive, path.clone(), modified, content, listing) {
                 Err(error) if is_over_limit(&error) => return Err(error),
                 Err(error) => listing.entry(path).and_modify(|file| {
-                    file.error = Some(format!("it is corrupt ({error})"));
+                    file.error = Some(format!("it could not be unpacked ({error})"));
                 }),
                 Ok(()) => continue,
             };

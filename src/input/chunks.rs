@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    Layout, Opened,
+    Encoding, Layout, Opened,
     decode::{ENDLESS, Stream},
     mapped::Mapped,
 };
@@ -206,5 +206,5 @@ impl Chunks {
 }
 
 pub(super) fn cut_short(error: &io::Error) -> String {
-    format!("it is cut short or corrupt ({error}); what came before was read")
+    Encoding::Compressed.explain(error) + "; what came before was read"
 }

@@ -27,6 +27,16 @@ pub enum Encoding {
     Compressed,
 }
 
+impl Encoding {
+    /// A decoder's own words, such as "failed to fill whole buffer", do not say what is wrong.
+    pub fn explain(self, error: impl std::fmt::Display) -> String {
+        match self {
+            Self::Compressed => format!("it is cut short or corrupt ({error})"),
+            Self::Plain | Self::Utf16 => error.to_string(),
+        }
+    }
+}
+
 /// A source whose first bytes can be looked at before it is read.
 pub struct Opened {
     pub encoding: Encoding,
@@ -53,7 +63,7 @@ impl Opened {
         let mut encoding = Encoding::Compressed;
         let (magic, raw) = peek(raw)?;
         let unpacked: Stream = match magic[..] {
-            [b'S', b'Q', b'L', b'i'] if found.member.is_some() => {
+            [b'S', b'Q', b'L', b'i'] if found.member.is_some() && is_database(found) => {
                 return Err(io::Error::other("a database cannot be read inside an archive"));
             }
             [b'S', b'Q', b'L', b'i'] if found.size.is_some() => {
@@ -76,7 +86,8 @@ impl Opened {
                 raw
             }
         };
-        let (mark, unpacked) = peek(unpacked)?;
+        let (mark, unpacked) =
+            peek(unpacked).map_err(|error| io::Error::other(encoding.explain(error)))?;
         let mut opened = Self {
             encoding,
             own_encoding: encoding,
@@ -129,6 +140,12 @@ impl Opened {
         let rest = if self.ended { Box::new(io::empty()) } else { self.rest };
         (self.head, rest, self.error)
     }
+}
+
+fn is_database(found: &Found) -> bool {
+    let mut magic = [0; 16];
+    found.open().and_then(|mut it| it.read_exact(&mut magic)).is_ok()
+        && magic == *b"SQLite format 3\0"
 }
 
 fn unsupported(magic: &[u8]) -> Option<&'static str> {

@@ -35,8 +35,9 @@ pub struct Excerpt<'a> {
 }
 
 impl Excerpt<'_> {
-    pub fn has_records(&self) -> bool {
-        self.rows.iter().any(|row| Start::of(row.text).is_some_and(|it| it != Start::Bracket))
+    /// How its first record starts.
+    pub fn start(&self) -> Option<Start> {
+        self.rows.iter().filter_map(|row| Start::of(row.text)).find(|it| *it != Start::Bracket)
     }
 }
 
@@ -68,6 +69,7 @@ fn cut<'a>(
             (rows, first_record) = (rest, None);
             continue;
         }
+        first_record.take_if(|_| follows_prose(row, &open.rows, is_log));
         let block = match first_record {
             _ if depth >= MOST_NESTED || row.is_blank() => None,
             None if Start::of(row.text).is_none() => {
@@ -84,7 +86,7 @@ fn cut<'a>(
         };
         let (block, rest) = rows.split_at(length);
         let inner = cut(&inside, file.or(open.file), is_log, depth + 1);
-        let is_of_log = |it: &Excerpt| it.has_records() || is_log(&it.rows);
+        let is_of_log = |it: &Excerpt| it.start().is_some() || is_log(&it.rows);
         if inner.iter().any(is_of_log) {
             let next = Excerpt { rows: Vec::new(), ..open };
             done.push(std::mem::replace(&mut open, next));
@@ -98,6 +100,18 @@ fn cut<'a>(
     done.push(open);
     done.retain(|excerpt| !excerpt.rows.is_empty());
     done
+}
+
+/// Whether `row` may open a block after lines that only start as records do, as settings or a
+/// heading such as `ERROR on start` may.
+fn follows_prose(row: &Row, above: &[Row], is_log: IsLog) -> bool {
+    const LONGEST_PROSE: usize = 80;
+    let may_open = match row.text.first() {
+        Some(b'`' | b'~' | b'>') => true,
+        Some(b' ' | b'\t') => !row.is_blank() && above.last().is_some_and(Row::is_blank),
+        _ => false,
+    };
+    may_open && above.len() <= LONGEST_PROSE && !is_log(above)
 }
 
 /// Lines that a fence or a margin sets apart.
@@ -123,7 +137,9 @@ fn fenced<'a>(rows: &[Row<'a>]) -> Option<Block<'a>> {
     let lead = Start::of(info).map(|_| Row { text: info, ..*first });
     let mut inside = Vec::new();
     for row in lead.iter().chain(rest) {
-        if let Some(text) = row.text.trim_ascii_end().strip_suffix(fence) {
+        // Python underlines code with tildes, so those close a fence only at the start of a line.
+        let may_close = sign == b'`' || row.text.starts_with(fence);
+        if may_close && let Some(text) = row.text.trim_ascii_end().strip_suffix(fence) {
             inside.push(Row { text: text.trim_end_with(|c| c == char::from(sign)), ..*row });
             break;
         }

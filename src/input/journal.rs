@@ -152,7 +152,7 @@ impl Fields {
         let has =
             |start: &str| sample.iter().any(|line| line.trim_ascii().starts_with(start.as_bytes()));
         let forms = [
-            (Self::Pretty, "\"__REALTIME_TIMESTAMP\" :"),
+            (Self::Pretty, "\"__REALTIME_TIMESTAMP\""),
             (Self::Export, "__REALTIME_TIMESTAMP="),
             (Self::Verbose, "_BOOT_ID="),
         ];

@@ -10,7 +10,7 @@ const DEEPEST_INDENT: usize = 10;
 const LONGEST_PATH: usize = 400;
 
 /// How the first line of a record starts.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Start {
     Time,
     Object,

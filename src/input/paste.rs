@@ -2,6 +2,7 @@
 
 use std::{
     borrow::Cow,
+    cmp::Reverse,
     path::{Path, PathBuf},
 };
 
@@ -16,6 +17,7 @@ use super::{
     margin::Start,
     names::relative_path,
 };
+use crate::model::{Map, Set, Stamp};
 
 /// A paste is taken apart in memory.
 const MOST_BYTES: usize = 64 << 20;
@@ -55,12 +57,15 @@ impl Paste<'_> {
             None => head.contains(&0),
         };
         let head = opened.head(if is_log { 4 << 10 } else { 64 << 10 }).0;
+        // Most files are JSON lines, and need no closer look.
+        let is_json = || head.lines().all(|line| line.starts_with(b"{"));
         let arena = Bump::new();
-        has_no_break_spacing(head)
-            || matches!(
-                &self.excerpts(&rows(head, &arena))[..],
-                [_, _, ..] | [Excerpt { is_marked: true, .. }]
-            )
+        has_no_break_spacing(head, self.found.named)
+            || !is_json()
+                && matches!(
+                    &self.excerpts(&rows(head, &arena))[..],
+                    [_, _, ..] | [Excerpt { is_marked: true, .. }]
+                )
     }
 
     /// Its logs, as files with its label. `None` if it is too long.
@@ -70,13 +75,13 @@ impl Paste<'_> {
         opened.error().is_none().then_some(())?;
         let (text, is_whole) = opened.head(MOST_BYTES);
         (is_whole && text.lines().nth(MOST_LINES).is_none()).then_some(())?;
-        let text = match has_no_break_spacing(text) {
+        let text = match has_no_break_spacing(text, self.found.named) {
             true => Cow::Owned(text.replace(NO_BREAK_SPACE, " ")),
             false => Cow::Borrowed(text),
         };
         let arena = Bump::new();
         let rows = rows(&text, &arena);
-        let mut logs = self.group(self.excerpts(&rows));
+        let mut logs = self.group(without_repeats(self.excerpts(&rows)));
         (logs.len() <= MOST_LOGS).then_some(())?;
         // The other lines go to the first log as blank ones, so that every line is counted once.
         let mut is_taken = vec![false; rows.len()];
@@ -146,15 +151,23 @@ impl Paste<'_> {
     fn group<'t>(&self, excerpts: Vec<Excerpt<'t>>) -> Vec<Excerpt<'t>> {
         let kind = |it: &Excerpt| it.file.is_none().then(|| self.kind(None, &it.rows)).flatten();
         let kinds: Vec<_> = excerpts.iter().map(kind).collect();
-        // Records that show no format by themselves go with the log above them, or else the first.
-        let mut last = kinds.iter().find_map(|kind| *kind);
+        // Records that show no format by themselves go with a log whose records start alike: the
+        // nearest above them, or else the first.
+        let known =
+            excerpts.iter().zip(&kinds).filter_map(|(it, kind)| Some((it.start()?, (*kind)?)));
+        let mut by_start: Map<_, _> = known.rev().collect();
+        let is_all_unknown =
+            excerpts.iter().zip(&kinds).all(|(it, kind)| it.file.is_none() && kind.is_none());
+        let is_alone = excerpts.len() == 1;
         let mut logs = IndexMap::<_, Excerpt>::new();
         for (excerpt, kind) in excerpts.into_iter().zip(kinds) {
-            last = kind.or(last);
-            if excerpt.file.is_some() || kind.is_some() || excerpt.has_records() {
-                let log = logs
-                    .entry((excerpt.file, last.filter(|_| excerpt.file.is_none())))
-                    .or_default();
+            let start = excerpt.start().filter(|_| excerpt.file.is_none());
+            by_start.extend(start.zip(kind));
+            let kind = kind.or_else(|| by_start.get(&start?).copied());
+            // The user may yet name the format.
+            let may_be_log = is_all_unknown && (is_alone || excerpt.is_marked || start.is_some());
+            if excerpt.file.is_some() || kind.is_some() || may_be_log {
+                let log = logs.entry((excerpt.file, kind)).or_default();
                 log.file = excerpt.file;
                 log.rows.extend(excerpt.rows);
             }
@@ -183,6 +196,24 @@ impl Paste<'_> {
     }
 }
 
+/// Drops an excerpt if a longer one has all its lines with a time, as when a reply quotes a log.
+fn without_repeats(mut excerpts: Vec<Excerpt>) -> Vec<Excerpt> {
+    let mut unnamed: Vec<_> = excerpts.iter_mut().filter(|it| it.file.is_none()).collect();
+    unnamed.sort_by_cached_key(|it| Reverse(it.rows.iter().filter(|row| !row.is_blank()).count()));
+    let mut seen = Set::default();
+    for excerpt in unnamed {
+        let lines = excerpt.rows.iter().map(|row| row.text.trim_ascii());
+        let stamped: Vec<_> =
+            lines.filter(|line| Start::of(line).and(Stamp::find(line)).is_some()).collect();
+        if !stamped.is_empty() && stamped.iter().all(|line| seen.contains(line)) {
+            excerpt.rows.clear();
+        }
+        seen.extend(stamped);
+    }
+    excerpts.retain(|excerpt| !excerpt.rows.is_empty());
+    excerpts
+}
+
 fn rows<'a>(text: &'a [u8], arena: &'a Bump) -> Vec<Row<'a>> {
     // Colour codes would hide a margin. Zeros stay, since they may show damage.
     let cleaned = |line: &'a [u8]| if line.contains(&0) { trim(line) } else { clean(line, arena) };
@@ -193,15 +224,23 @@ fn joined(rows: &[Row]) -> Vec<u8> {
     rows.iter().flat_map(|row| [row.text, b"\n"]).collect::<Vec<_>>().concat()
 }
 
-/// Whether a browser has put no-break spaces for all spaces, or between the first fields of a line.
-/// One that follows a letter, or stands further on, is more likely part of a message.
-fn has_no_break_spacing(text: &[u8]) -> bool {
+/// Whether a browser has put no-break spaces for all spaces, for those in runs, or between the first
+/// fields of a line. Any other is more likely part of a message.
+fn has_no_break_spacing(text: &[u8], is_named: bool) -> bool {
     const FIRST_FIELDS: usize = 40;
-    let has_spaces = text.contains(&b' ');
-    text.find_iter(NO_BREAK_SPACE).any(|at| {
+    let is_between_fields = |at: usize| {
         let before = &text[at.saturating_sub(FIRST_FIELDS)..at];
-        !has_spaces
-            || (at < FIRST_FIELDS || before.contains(&b'\n'))
-                && before.last().is_none_or(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic())
-    })
+        (at < FIRST_FIELDS || before.contains(&b'\n'))
+            && before.last().is_none_or(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic())
+    };
+    // A web page in a tool's result has such runs too, so they prove little in a client's own file.
+    let is_in_runs = || {
+        is_named
+            && !text.contains_str("  ")
+            && [" \u{a0}", "\u{a0} "].iter().any(|run| text.contains_str(run))
+    };
+    text.contains_str(NO_BREAK_SPACE)
+        && (!text.contains(&b' ')
+            || is_in_runs()
+            || text.find_iter(NO_BREAK_SPACE).any(is_between_fields))
 }

@@ -151,7 +151,7 @@ impl Probe {
         let Some(detected) = detected.filter(|_| !is_empty) else {
             let loss = loss(found, opened.head(HEADS[1]).0);
             return Err(match opened.error() {
-                Some(error) => Unusable::Unreadable(error.to_string()),
+                Some(error) => Unusable::Unreadable(opened.encoding.explain(error)),
                 None if overlong => Unusable::Unreadable(Chunk::overlong_problem()),
                 None if is_empty => Unusable::Empty,
                 None => loss.map_or(Unusable::Unrecognised, |it| Unusable::Unreadable(it.into())),

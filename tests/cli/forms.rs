@@ -167,6 +167,18 @@ mod archives {
     }
 
     #[test]
+    fn a_corrupt_file_in_a_zip_is_named_and_costs_no_other() {
+        let files = [one("a.jsonl", calls(0, "a", 5, 0)), one("b.jsonl", calls(9, "b", 2, 1))];
+        let mut bytes = zip(&files.concat());
+        bytes[100] ^= 0xff;
+        Scratch::with("a.zip", bytes)
+            .run("a.zip")
+            .says("2 calls, 1 failed")
+            .says("a.zip/a.jsonl: it could not be unpacked");
+        Scratch::with("a.xz", &xz(b"text")[..30]).run("a.xz").exits(1).says("it is cut short");
+    }
+
+    #[test]
     fn a_file_that_cannot_be_read_is_named_with_its_own_reason() {
         let scratch = Scratch::with("logs/c.jsonl", calls(0, "ping", 2, 1));
         scratch.write("logs/old.7z", b"7z\xbc\xaf\x27\x1c\0\x04");
@@ -209,6 +221,7 @@ mod pastes {
             ("fenced", fenced),
             ("fenced as in a chat", format!("```{}```", log.trim_end())),
             ("no-break spaces", log.replace(' ', "\u{a0}")),
+            ("no-break spaces in runs", log.replace("  ", " \u{a0}")),
             ("grep -n", each_line(log, |n, line| format!("{n}:{line}"))),
             ("grep -H", prefixed("server.log:")),
             ("grep -H on Windows", prefixed(r"C:\Users\me\server.log.1:")),
@@ -225,6 +238,7 @@ mod pastes {
         for name in [
             DESKTOP,
             VS_CODE,
+            "backlog/operations.jsonl",
             "dbwizard/server.log",
             "jsonrpc/legacy.jsonl",
             "python/default/server.log",
@@ -240,6 +254,21 @@ mod pastes {
                 assert_eq!(scratch.rows("activity paste.txt", FIELDS), expected, "{name} {form}");
             }
         }
+    }
+
+    #[test]
+    fn a_whole_issue_counts_each_call_once() {
+        let (log, failed) = (calls(0, "ping", 3, 1), calls(0, "ping", 1, 1));
+        let quote = |text: &str| each_line(text, |_, line| format!("> {line}"));
+        let issue = format!(
+            "ERROR on ping\n\n{{\n  \"mcpServers\": {{}}\n}}\n\n```\n{failed}```\n\
+             <details>\n\n```\n{log}```\n</details>\n\n{}\nSame here:\n\n{}",
+            quote(&log),
+            quote(&calls(60, "ping", 1, 1)),
+        );
+        let scratch = Scratch::with("issue.md", issue);
+        assert_eq!(scratch.rows("failures issue.md", "location.line"), ["13", "25"]);
+        assert_eq!(scratch.rows("sources issue.md", "used damaged"), ["4 0"]);
     }
 
     #[test]
