@@ -2,13 +2,12 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use clap::{Args, builder::PossibleValuesParser};
+use clap::Args;
 use regex::Regex;
 use serde::Deserialize;
 
 use crate::{
     analysis::health::Status,
-    formats,
     model::{Name, Zone, parse_duration},
     output::{OutputFormat, Profile},
     query::{Params, parse_limit},
@@ -21,8 +20,8 @@ pub struct Input {
     /// Log files, folders or - [default: MCPLOG_PATH, else ./logs, else the clients' own folders]
     #[arg(value_name = "PATH", help_heading = None, value_hint = clap::ValueHint::AnyPath)]
     pub paths: Vec<PathBuf>,
-    /// Read every file as this format, rather than going by its content
-    #[arg(long, value_name = "FORMAT", hide_possible_values = true, value_parser = PossibleValuesParser::new(formats::all().map(|format| format.name)))]
+    /// Read every file as this format, or by the definition in FILE.toml, rather than going by its content
+    #[arg(long, value_name = "FORMAT", value_hint = clap::ValueHint::FilePath)]
     pub input_format: Option<String>,
     /// The zone for display, for hours and days, and for typed times [default: local]
     #[arg(long, value_name = "ZONE")]

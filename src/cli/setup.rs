@@ -1,6 +1,7 @@
 //! Works out what the options mean, once and before anything is read, and prints what comes of it.
 
 use std::{
+    collections::BTreeSet,
     env,
     io::{self, IsTerminal, Write},
     path::PathBuf,
@@ -14,6 +15,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::{
     FAILED, Usage, complain,
     config::Config,
+    definitions,
     options::{Filters, Input, Limits, Presentation, Shared},
 };
 use crate::{
@@ -66,7 +68,7 @@ impl Setup {
             .map(|paths| env::split_paths(&paths).filter(|path| path != "").collect());
         let choices = [input.paths, from_environment.unwrap_or_default(), config.paths.clone()];
         let scope = Scope {
-            format: input.input_format.as_deref().and_then(formats::named),
+            format: definitions::load_all(input.input_format.as_deref())?,
             log_zone: input.log_tz.or(config.log_tz.as_ref().map(|zone| zone.0)),
             values: input.values,
             ..Scope::new(
@@ -118,9 +120,12 @@ impl Setup {
 
     /// Asks, prints, and gives the exit code.
     pub fn run(&self, command: Command, findings_fail: bool) -> Result<u8> {
-        let request = self.request()?;
+        let (request, is_sources) = (self.request()?, matches!(command, Command::Sources));
         let response = with_progress(&request, |request| request.answer(command))?;
-        self.print(&*response.reply)?;
+        self.print_answer(&*response.reply)?;
+        if !is_sources {
+            say_what_was_inferred();
+        }
         let failed = response.reply.read().incomplete || findings_fail && response.has_findings;
         // Freeing a long list a row at a time takes as long as printing it, and the process is ending.
         std::mem::forget(response);
@@ -128,6 +133,10 @@ impl Setup {
     }
 
     pub fn print(&self, reply: &dyn Reply) -> Result<()> {
+        self.print_answer(reply).inspect(|()| say_what_was_inferred())
+    }
+
+    fn print_answer(&self, reply: &dyn Reply) -> Result<()> {
         to_stdout(|out| reply.print(&self.printer, out))?;
         if self.printer.is_rows_only() {
             remark(&reply.remarks(), reply.read());
@@ -148,6 +157,11 @@ pub fn with_progress<'a, T>(request: &Request<'a>, scan: impl FnOnce(&Request<'a
         drop(done);
         result
     })
+}
+
+fn say_what_was_inferred() {
+    let names: BTreeSet<_> = formats::inferred().iter().map(|format| format.name).collect();
+    names.iter().for_each(|name| complain(&format!("a log's format was {name}.")));
 }
 
 /// For output that has no room for notes.
@@ -233,7 +247,9 @@ fn same_logs(input: &Input) -> String {
     let paths = input.paths.iter().map(|path| quoted(&path.to_string_lossy()));
     let paths: Vec<_> =
         if input.paths.len() > MOST_PATHS { vec!["PATH...".into()] } else { paths.collect() };
-    config.chain(zones).chain(paths).collect::<Vec<_>>().join(" ")
+    let format =
+        input.input_format.iter().map(|format| format!("--input-format {}", quoted(format)));
+    config.chain(format).chain(zones).chain(paths).collect::<Vec<_>>().join(" ")
 }
 
 fn same_period(filters: &Filters) -> Option<String> {

@@ -1,10 +1,14 @@
 //! Tells a source's format from its first lines.
 
-use std::path::Path;
+use std::{cell::OnceCell, path::Path};
 
 use bumpalo::Bump;
 
-use super::{Format, all};
+use super::{
+    Format, all,
+    defined::{self, Defined},
+    python,
+};
 use crate::{
     input::Layout,
     json::{Json, Object},
@@ -21,7 +25,29 @@ pub struct Sample<'a> {
     pub is_ample: bool,
 }
 
-impl Sample<'_> {
+impl<'a> Sample<'a> {
+    /// With the index of its first line of JSON.
+    fn new(
+        path: &'a Path,
+        head: &'a [u8],
+        layout: &Layout,
+        arena: &'a Bump,
+        is_ample: bool,
+    ) -> (Self, Option<u32>) {
+        let mut sample = Sample { path, lines: Vec::new(), objects: Vec::new(), is_ample };
+        let mut first_json = None;
+        layout.for_each(head, arena, |line| {
+            let json = Json::new(line.text);
+            if json.is_object() {
+                first_json.get_or_insert(line.index);
+            }
+            sample.objects.extend(Object::parse(line.text));
+            sample.objects.extend(json.items().filter_map(|item| Object::parse(item.raw())));
+            sample.lines.push(line.text);
+        });
+        (sample, first_json)
+    }
+
     pub fn any_line(&self, test: impl Fn(&[u8]) -> bool) -> bool {
         self.lines.iter().any(|line| test(line))
     }
@@ -56,21 +82,20 @@ pub fn detect(
     ample: bool,
     forced: Option<&'static Format>,
 ) -> Option<Detected> {
-    let mut layout = Layout::detect(head, modified);
-    let arena = Bump::new();
-    let mut sample = Sample { path, lines: Vec::new(), objects: Vec::new(), is_ample: ample };
-    let mut first_json = None;
-    layout.for_each(head, &arena, |line| {
-        let json = Json::new(line.text);
-        if json.is_object() {
-            first_json.get_or_insert(line.index);
-        }
-        sample.objects.extend(Object::parse(line.text));
-        sample.objects.extend(json.items().filter_map(|item| Object::parse(item.raw())));
-        sample.lines.push(line.text);
-    });
-    let recognises = |format: &&Format| (ample || !format.embeds) && (format.recognises)(&sample);
-    let format = forced.or_else(|| all().find(recognises))?;
+    let (mut layout, arena) = (Layout::detect(head, modified), Bump::new());
+    let (mut sample, first_json) = Sample::new(path, head, &layout, &arena, ample);
+    // A log's own time can look like a wrapper's, and a definition's header expects to find it.
+    let (bare_layout, bare) = (Layout { wrapper: None, ..layout.clone() }, OnceCell::new());
+    let fits_bare = |format: &Format| {
+        let bare = || bare.get_or_init(|| Sample::new(path, head, &bare_layout, &arena, ample).0);
+        let definition = format.definition.filter(|_| layout.wrapper.is_some()).map(Defined::get);
+        definition.is_some_and(|it| it.has_header() && it.recognises(bare()))
+    };
+    let format = forced.or_else(|| recognise(&sample, fits_bare))?;
+    if fits_bare(format) {
+        (layout, sample) = (bare_layout, bare.into_inner()?);
+    }
+    let format = defined::with_gateway(format, &sample);
     layout.json_column.take_if(|_| !format.json);
     Some(Detected {
         format,
@@ -81,10 +106,22 @@ pub fn detect(
     })
 }
 
+fn recognise(sample: &Sample, fits_bare: impl Fn(&Format) -> bool) -> Option<&'static Format> {
+    let known = all().find(|format| {
+        (sample.is_ample || !format.embeds)
+            && (format.recognises)(sample)
+            && format.definition.is_none_or(|it| it.get().recognises(sample) || fits_bare(format))
+    });
+    // A Python server's own lines about its calls say more than those of its SDK.
+    let may_infer = sample.is_ample && known.is_none_or(|format| format.is(&python::SERVER));
+    may_infer.then(|| defined::infer(&sample.lines)).flatten().or(known)
+}
+
 /// A stamp to the second says little, so each line is taken with any unstamped one after it.
 fn marks(format: &Format, sample: &Sample) -> Vec<u64> {
     const MOST: usize = 8;
-    let (lines, server) = (&sample.lines, (format.server_in_path)(sample.path));
+    let as_defined = || format.definition?.get().server_in_path(sample.path);
+    let (lines, server) = (&sample.lines, (format.server_in_path)(sample.path).or_else(as_defined));
     let marked = lines.iter().enumerate().take(8 * MOST).filter_map(|(at, line)| {
         let text = (format.stamped_text)(line)?;
         let rest =

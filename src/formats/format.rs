@@ -2,7 +2,7 @@
 
 use std::{path::Path, time::Duration};
 
-use super::{Log, Sample, log, reader::Reader};
+use super::{Log, Sample, defined::Defined, log, reader::Reader};
 use crate::model::{Name, slug};
 
 #[derive(Debug)]
@@ -32,6 +32,8 @@ pub struct Format {
     pub client: Option<&'static str>,
     /// Shown when some of its calls have a blind spot: why, and how to see more.
     pub caveat: Option<&'static str>,
+    /// Its lines and their fields, if it is described as data.
+    pub(super) definition: Option<&'static Defined>,
 }
 
 /// Which files make up one log, in which a call can begin in one file and end in the next.
@@ -131,6 +133,7 @@ impl Format {
             stamped_text,
             client: None,
             caveat: None,
+            definition: None,
         }
     }
 

@@ -8,6 +8,7 @@ mod clients;
 mod codex;
 mod dbwizard;
 mod deferred;
+mod defined;
 mod detect;
 mod format;
 mod jsonrpc;
@@ -15,6 +16,7 @@ pub mod lifecycle;
 mod log;
 mod marcus;
 mod native;
+mod otel;
 mod python;
 mod reader;
 mod recording;
@@ -24,6 +26,8 @@ mod structlog;
 pub mod verdict;
 mod vscode;
 
+use defined::builtin;
+pub use defined::{Mistake, Suggestion, define, inferred, suggest};
 pub use detect::{Detected, Sample, detect};
 pub use format::{Format, Grouping, Matching, Spelling, Vantage};
 pub use log::{Log, Sink, Turn};
@@ -48,19 +52,33 @@ static FORMATS: &[&Format] = &[
     &dbwizard::AUDIT,
     &dbwizard::PROXY,
     &dbwizard::LOG,
+    &otel::FORMAT,
+    &builtin::CONTEXTFORGE,
+    &builtin::CURSOR,
+    &builtin::ZED,
+    &builtin::CODEX,
+    &builtin::OPENCODE,
+    &builtin::COPILOT,
+    &builtin::GEMINI,
+    &builtin::DOCKER_GATEWAY,
+    &builtin::MCP_REMOTE,
     &structlog::FORMAT,
     &marcus::PYTHON_LOG,
     &jsonrpc::CAPTURE,
     &python::SERVER,
 ];
 
-/// Every format. The first to recognise a source reads it.
+/// Every format but those inferred. The first to recognise a source reads it.
 pub fn all() -> impl Iterator<Item = &'static Format> + Clone {
+    defined::own().into_iter().chain(built_in())
+}
+
+fn built_in() -> impl Iterator<Item = &'static Format> + Clone {
     clients::FORMATS.iter().chain(FORMATS).copied()
 }
 
 pub fn named(name: &str) -> Option<&'static Format> {
-    all().find(|format| format.name == name)
+    all().chain(inferred()).find(|format| format.name == name)
 }
 
 /// Whether a name under `client` is that of a proxy, which stands for any of the real clients.

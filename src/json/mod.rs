@@ -35,6 +35,12 @@ impl<'a> Json<'a> {
         Self(bytes.trim_ascii())
     }
 
+    /// For bytes that came from [`Json::raw`].
+    #[inline(always)]
+    pub fn trimmed(bytes: &'a [u8]) -> Self {
+        Self(bytes)
+    }
+
     /// The object or array that `bytes` starts with, whatever follows it.
     pub fn leading(bytes: &'a [u8]) -> Option<Self> {
         let (bytes, mut marks) = (bytes.trim_ascii_start(), Outline::default());

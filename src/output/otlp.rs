@@ -6,7 +6,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::Redacted;
-use crate::model::{Call, Outcome, kind};
+use crate::model::{BlindSpot, Call, Outcome, kind};
 
 const CLIENT: u8 = 3;
 const ERROR: u8 = 2;
@@ -89,6 +89,17 @@ fn span<'a>(call: &'a Call, host: &str) -> Option<Span<'a>> {
         attribute("mcplog.outcome", Some(<&str>::from(call.outcome))),
         attribute("mcplog.kind", call.kind.as_deref()),
         attribute("mcplog.resource", call.resource.as_deref()),
+        attribute("mcplog.client", call.client),
+        attribute(
+            "mcplog.blind_spot",
+            call.blind_spot.map(|side| match side {
+                BlindSpot::Successes => "successes",
+                BlindSpot::Failures => "failures",
+            }),
+        ),
+        attribute("mcplog.untimed", call.duration.is_none().then_some("true")),
+        attribute("mcplog.attempts", detail.and_then(|it| it.attempts).map(|it| it.to_string())),
+        attribute("mcplog.exhausted", detail.filter(|it| it.exhausted).map(|_| "true")),
     ];
     Some(Span {
         trace_id: hex::encode(&digest[..16]),

@@ -14,8 +14,10 @@ fn holds(logs: &str, calls: &[&str]) {
 #[test]
 fn every_format_has_a_fixture_and_every_log_a_format() {
     let sources = Scratch::new().json("sources @");
-    let found: BTreeSet<_> =
-        listed(&sources["rows"], "format").into_iter().filter(|name| !name.is_empty()).collect();
+    let found: BTreeSet<_> = listed(&sources["rows"], "format")
+        .into_iter()
+        .filter(|name| !name.is_empty() && !name.starts_with("inferred"))
+        .collect();
     assert_eq!(found, mcplog::formats::all().map(|format| format.name.to_owned()).collect());
     let unknown = listed(&sources["rows"], "passed_over path")
         .into_iter()
@@ -457,4 +459,33 @@ fn a_tool_that_a_transcript_respells_keeps_its_name() {
         r#"{"type":"assistant","sessionId":"b","timestamp":"2026-09-08T13:00:00Z","message":{"content":[{"type":"tool_use","id":"u","name":"mcp__wiki__page_get"}]}}"#,
     );
     assert_eq!(scratch.rows("summary logs", "server tool calls"), ["wiki page.get 2"]);
+}
+
+#[test]
+fn a_python_servers_own_line_and_the_sdks_are_one_failure() {
+    let log = "\
+INFO:shop:Tool find_bike completed in 2.5 ms
+ERROR:shop:Tool find_bike failed: no such size
+ERROR:mcp.server:Tool 'find_bike' raised an unexpected exception
+INFO:mcp.server:Tool 'find_bike' rejected arguments: ['size']
+ERROR:shop:Tool setup failed: no database
+WARNING  Invalid arguments for tool 'book_bike': no day
+ERROR:fastmcp:Error validating tool 'book_bike': 1 validation error
+WARNING:root:Failed to validate request: Received request before initialization was complete
+";
+    let scratch = Scratch::with("a.log", log);
+    assert_eq!(
+        scratch.rows("activity a.log", "tool outcome kind duration_ms"),
+        [
+            "find_bike ok 2.5",
+            "find_bike failed tool-error",
+            "find_bike failed invalid-arguments",
+            "book_bike failed invalid-arguments",
+            "book_bike failed invalid-arguments",
+        ]
+    );
+    assert_eq!(
+        listed(&scratch.json("servers a.log")["rows"][0]["faults"], "kind"),
+        ["protocol-error"]
+    );
 }

@@ -117,6 +117,10 @@ impl<D: Dialect> Entries<D> {
         let in_plain_entry = self.open.is_some() && self.unwrap.is_none();
         // Inside a plain entry, deep indentation is just that.
         match Row::parse(text, self.time_column)
+            .or_else(|| {
+                Row::without_time(text)
+                    .filter(|row| row.levelled().is_some_and(|(_, text)| D::begins_entry(text)))
+            })
             .filter(|row| !in_plain_entry || row.stamp.is_some() || row.levelled().is_some())
         {
             Some(row) => self.push_row(&row, out),

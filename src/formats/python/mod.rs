@@ -6,8 +6,9 @@ mod rich;
 mod server;
 mod server_lines;
 
-pub use entries::{Dialect, Entries, Entry};
+pub use entries::{Dialect, Entries, Entry, TRACEBACK};
 pub use header::{Header, Level, LogLine};
+pub use server_lines::cause;
 
 use super::{Format, Grouping};
 

@@ -28,7 +28,14 @@ impl<'a> Row<'a> {
             return Some(Self { stamp, time_column: end + 2, rest: line.get(end + 2..)? });
         }
         let (blank, rest) = line.split_at_checked(time_column)?;
-        blank.iter().all(|&byte| byte == b' ').then_some(Self { stamp: None, time_column, rest })
+        let row = Self { stamp: None, time_column, rest };
+        let is_row = || time_column > 0 || row.levelled().is_some() || row.indented().is_some();
+        (blank.iter().all(|&byte| byte == b' ') && is_row()).then_some(row)
+    }
+
+    /// Rich can be told to show no time column.
+    pub fn without_time(line: &'a [u8]) -> Option<Self> {
+        Level::split(line).map(|_| Self { stamp: None, time_column: 0, rest: line })
     }
 
     /// The level and the text after it, if the row has a level.

@@ -40,6 +40,7 @@ pub struct Process {
     entries: Entries<Self>,
     name: Option<Name>,
     serving: bool,
+    logs_successes: bool,
     /// Outcome `Unknown` until middleware shows the start, and so promises to show the end.
     open: VecDeque<Call>,
     ended: Option<(Call, Vec<Logger>)>,
@@ -133,6 +134,12 @@ impl Process {
                 }
             }
             Event::Ended(ending) => self.end(ending, entry, out),
+            Event::Refused => {
+                let (message, location) = (entry.text.trim_end().into(), entry.location.clone());
+                let fault = Fault::new(FaultKind::ProtocolError, entry.time, message, location);
+                let server = self.name.clone().or_else(|| out.container());
+                out.emit(Record::Fault(Box::new(Fault { server, ..fault })));
+            }
         }
     }
 
@@ -147,7 +154,9 @@ impl Process {
 
     fn is_repeat(&self, ending: &Ending) -> bool {
         self.ended.as_ref().is_some_and(|(call, loggers)| {
-            ending.logger != Logger::Server
+            // The server's own code logs first, and then the SDK.
+            ending.logger != Logger::Own
+                && (ending.logger != Logger::Server || *loggers == [Logger::Own])
                 && !loggers.contains(&ending.logger)
                 && call.failed() == ending.failure.is_some()
                 && names_agree(call, ending)
@@ -186,7 +195,13 @@ impl Process {
             let kind = call.kind.take().unwrap_or(kind.into());
             call.fail(&kind, (!message.is_empty()).then(|| message.into()));
         }
-        if !matches!(ending.logger, Logger::Server | Logger::ErrorHandling) {
+        self.logs_successes |= !call.failed();
+        let sees_both = match ending.logger {
+            Logger::Server | Logger::ErrorHandling => false,
+            Logger::Own => self.logs_successes,
+            _ => true,
+        };
+        if sees_both {
             call.blind_spot = None;
         }
         loggers.push(ending.logger);

@@ -10,13 +10,17 @@ use crate::{
     model::{Millis, Time, kind},
 };
 
+const REFUSAL: &str = "Failed to validate request: ";
+
 /// How each message starts.
-pub const OPENINGS: [&str; 14] = [
+pub const OPENINGS: [&str; 16] = [
     "Processing request of type",
     "Starting MCP server",
     "Error calling tool",
+    "Error validating tool",
     "Invalid arguments for tool",
-    "Tool '",
+    REFUSAL,
+    "Tool ",
     "Request tools/call ",
     "Processing message:",
     "Completed message:",
@@ -48,7 +52,9 @@ pub fn recognises(sample: &Sample) -> bool {
                 || holds!(line, "Processing request of type")
                 || holds!(line, "Starting MCP server '")
                 || holds!(line, "Error calling tool")
+                || holds!(line, "Error validating tool")
                 || holds!(line, "Invalid arguments for tool")
+                || holds!(line, "Failed to validate request: Received request before")
                 || holds!(line, "Request tools/call ")
                 || holds!(line, "tools/call") && holds!(line, "request_start")
         }) || crashed())
@@ -57,6 +63,8 @@ pub fn recognises(sample: &Sample) -> bool {
 /// Who logged the end of a call. With stacked middleware each of them does, innermost first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Logger {
+    /// The server's own code, in words such as `Tool search failed: ...`.
+    Own,
     Server,
     DetailedTiming,
     Timing,
@@ -86,6 +94,8 @@ pub enum Event<'a> {
         reason: Option<String>,
     },
     Ended(Ending<'a>),
+    /// The SDK turned down a request, whose method it does not give.
+    Refused,
 }
 
 pub fn read(text: &str) -> Option<Event<'_>> {
@@ -103,7 +113,11 @@ pub fn read(text: &str) -> Option<Event<'_>> {
         Some(Event::Serving(quoted(rest).map(|(name, _)| name)))
     } else if let Some((tool, rest)) = text.strip_prefix("Error calling tool").and_then(quoted) {
         ended(Logger::Server, Some(tool), Some((kind::EXCEPTION, cause(rest).into())), None)
-    } else if let Some((tool, _)) = text.strip_prefix("Invalid arguments for tool").and_then(quoted)
+    } else if text.starts_with(REFUSAL) {
+        Some(Event::Refused)
+    } else if let Some((tool, _)) = ["Invalid arguments for tool", "Error validating tool"]
+        .iter()
+        .find_map(|lead| quoted(text.strip_prefix(lead)?))
     {
         ended(
             Logger::Server,
@@ -127,6 +141,14 @@ pub fn read(text: &str) -> Option<Event<'_>> {
             let message = before_traceback(rest.strip_prefix("failed:")?);
             ended(Logger::Server, Some(tool), error(without_quotes(message)), None)
         }
+    } else if let Some(rest) = text.strip_prefix("Tool ") {
+        let (tool, rest) = rest.split_once(' ').filter(|(word, _)| is_tool_name(word))?;
+        match timed(rest) {
+            Some((duration, message)) => {
+                ended(Logger::Own, Some(tool), message.and_then(error), duration)
+            }
+            None => ended(Logger::Own, Some(tool), error(rest.strip_prefix("failed:")?), None),
+        }
     } else if let Some(rest) = text.strip_prefix("Request ") {
         match rest.strip_prefix("tools/call").and_then(|rest| timed(rest.trim_start())) {
             Some((duration, message)) => {
@@ -148,6 +170,12 @@ pub fn read(text: &str) -> Option<Event<'_>> {
             .find_map(|lead| text.strip_prefix(lead));
         middleware(fields.unwrap_or(text).trim_start())
     }
+}
+
+/// Without quotes, only a `_` or a `-` tells a tool's name from a word such as "call" or "setup".
+fn is_tool_name(word: &str) -> bool {
+    word.contains(['_', '-'])
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
 }
 
 /// `'name' rest`.

@@ -12,6 +12,12 @@ use crate::{
     },
 };
 
+/// The name of an inferred format goes on, after a colon, to say which keys were used.
+fn format(source: &SourceReport) -> (Option<&'static str>, Option<&'static str>) {
+    let parts = source.format.and_then(|name| name.split_once(": "));
+    (parts.map(|(name, _)| name).or(source.format), parts.map(|(_, keys)| keys))
+}
+
 impl Columns for SourceReport {
     fn columns() -> Vec<Column<Self>> {
         let count = |name, title, get: fn(&LineCounts) -> u64| {
@@ -28,12 +34,15 @@ impl Columns for SourceReport {
         };
         let note = |it: &Self, _: &_| match (&it.passed_over, it.stats.first_damaged_line) {
             (Some(reason), _) => Tone::Faint.of(format!("Passed over: {reason}")),
-            (None, line) => Tone::Warning
-                .of(line.map(|line| format!("first damaged at line {line}")).unwrap_or_default()),
+            (None, line) => {
+                let damage = line.map(|line| format!("first damaged at line {line}"));
+                let notes: Vec<_> = format(it).1.into_iter().chain(damage.as_deref()).collect();
+                if damage.is_some() { Tone::Warning } else { Tone::Plain }.of(notes.join("; "))
+            }
         };
         vec![
             data("path", |it: &Self| (&it.path).into()),
-            text("format", "FORMAT", Fit::Fixed, |it: &Self| it.format),
+            text("format", "FORMAT", Fit::Fixed, |it: &Self| format(it).0),
             data("first", |it: &Self| it.stats.period.first.into()),
             data("last", |it: &Self| it.stats.period.last.into()),
             data("bytes", |it: &Self| it.stats.bytes.into()),
@@ -86,6 +95,19 @@ pub fn draw(sources: &Sources, options: &RenderOptions, document: &mut Document)
                 ],
             );
         }
+    }
+    let is_unknown = |it: &SourceReport| {
+        it.format.is_none() && it.passed_over.as_deref() == Some("no known format")
+    };
+    if sources.list.rows.iter().any(|it| is_unknown(it) || format(it).1.is_some())
+        && sources.looked_in.is_empty()
+    {
+        document.gap();
+        document.text(
+            0,
+            Tone::Faint,
+            "`mcplog sources --suggest FILE` drafts a definition for a log.",
+        );
     }
     say_if_cut(&sources.list, "first", document);
     if !sources.looked_in.is_empty() {
