@@ -101,6 +101,27 @@ fn a_plain_name_is_the_tools_only_if_it_changes_from_call_to_call() {
 }
 
 #[test]
+fn a_failure_under_a_neutral_message_is_found_in_its_other_usual_places() {
+    for (good, bad, error) in [
+        (r#""code":"OK""#, r#""code":"NOT_FOUND","why":"shut""#, "shut"),
+        (r#""success":1"#, r#""success":0"#, "tool call done"),
+        (r#""result":[]"#, r#""result":{"success":false}"#, "tool call done"),
+        (r#""error_class":null"#, r#""error_class":"Timeout""#, "Timeout"),
+    ] {
+        let line =
+            |fields| format!(r#"{{"ts":"@1.5","msg":"tool call done","tool":"a",{fields}}}"#);
+        let lines = [line(good), line(bad).replace("@1", "@2")];
+        infers(&[&lines[0], &lines[1]], &["a ok", &format!("a failed {error}")]);
+    }
+}
+
+#[test]
+fn gos_default_time_is_read() {
+    let scratch = Scratch::with("a.log", "2026/05/04 09:00:01 INFO tool call completed tool=a\n");
+    assert_eq!(scratch.rows("activity a.log", "time outcome"), ["2026-05-04T09:00:01Z ok"]);
+}
+
+#[test]
 fn pairs_are_read_with_or_without_text_before_them() {
     infers(
         &[

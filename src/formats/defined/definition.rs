@@ -95,8 +95,12 @@ impl Pattern {
 /// The stamp near the start of free text, and the words after it.
 pub fn split_lead(lead: &[u8]) -> (&[u8], &[u8]) {
     const NEAR: usize = 16;
+    let in_go_layout = || {
+        let (time, rest) = lead.split_at(lead.find_iter(" ").nth(1)?);
+        go_stamp(time).map(|_| (0, rest))
+    };
     let stamp = (0..lead.len().min(NEAR)).find_map(|at| Some((at, Stamp::split(&lead[at..])?.1)));
-    match stamp {
+    match stamp.or_else(in_go_layout) {
         Some((at, rest)) => (
             &lead[at..lead.len() - rest.len()],
             rest.strip_prefix(b"]").unwrap_or(rest).trim_ascii(),
@@ -223,8 +227,16 @@ pub fn stamp(value: Value) -> Option<Stamp> {
         Some((stamp, b"")) => Some(stamp),
         Some((stamp, b" UTC" | b" +0000 UTC")) => Some(stamp.wall.into()),
         Some(_) => stamp_in("%F %T%.f %z", &value.text()),
-        None => Time::from_epoch(value.number().filter(|&it| it >= YEAR_2001)?).map(Stamp::from),
+        None => match value.number() {
+            Some(count) => Time::from_epoch(count).filter(|_| count >= YEAR_2001).map(Stamp::from),
+            None => go_stamp(value.bytes()),
+        },
     }
+}
+
+/// `2026/05/04 09:00:01`, as Go's `log` package writes it.
+fn go_stamp(text: &[u8]) -> Option<Stamp> {
+    (text.get(4) == Some(&b'/')).then(|| stamp_in("%Y/%m/%d %T%.f", text.to_str().ok()?))?
 }
 
 #[cold]

@@ -60,7 +60,7 @@ fn from_nanos(json: Json) -> Option<Time> {
 }
 
 fn side(kind: Json) -> Side {
-    let is_client = kind.raw() == b"3" || kind.keyword().ends_with(b"CLIENT");
+    let is_client = kind.float() == Some(3.0) || kind.keyword().ends_with(b"CLIENT");
     if is_client { Side::Client } else { Side::Server }
 }
 
@@ -104,7 +104,7 @@ impl<'a> Span<'a> {
             side: side(kind),
             start: from_nanos(start),
             end: from_nanos(end),
-            is_error: code.raw() == b"2" || code.is("STATUS_CODE_ERROR"),
+            is_error: code.float() == Some(2.0) || code.is("STATUS_CODE_ERROR"),
             attributes: Attributes::new(attributes),
             service,
             name,

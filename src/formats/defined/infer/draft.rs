@@ -88,9 +88,8 @@ impl Draft {
     /// The top of a definition. A sample may show no failure, so their usual keys are added.
     pub fn with_fields(syntax: Syntax, found: &Found, blind_to: Option<&str>) -> Self {
         let mut head = format!("syntax = {}\n", quoted(syntax.into()));
-        if !found.duration.is_empty() {
-            let unit = found.unit.map_or("unknown", Into::into);
-            writeln!(head, "duration_unit = {}", quoted(unit)).ok();
+        if let Some(unit) = found.unit {
+            writeln!(head, "duration_unit = {}", quoted(unit.into())).ok();
         }
         if let Some(side) = blind_to {
             writeln!(head, "blind_to = {}", quoted(side)).ok();
@@ -166,18 +165,14 @@ impl Draft {
         let rules = [
             (true, Event::Ignore, aside),
             (status, Event::Cancelled, bad().when("status", CUT_SHORT)),
-            (true, Event::Failed, bad().when("is_error", "true")),
-            (success, Event::Failed, bad().when("success", "false")),
+            (true, Event::Failed, bad().when("is_error", YES)),
+            (success, Event::Failed, bad().when("success", NO)),
             (status, Event::Ok, call().when("status", GOOD)),
             (status, Event::Failed, bad().when("status", TOO_SLOW).timeout()),
             (status, Event::Failed, bad().when("status", BAD)),
             (status, start, call().when("status", BEGUN)),
-            (success, Event::Ok, call().when("success", "true")),
-            (
-                !found.is_error.is_empty(),
-                Event::Ok,
-                call().when("is_error", "false").lacks("error"),
-            ),
+            (success, Event::Ok, call().when("success", YES)),
+            (!found.is_error.is_empty(), Event::Ok, call().when("is_error", NO).lacks("error")),
             (true, Event::Cancelled, call().says(CANCELLED)),
             (true, Event::Failed, call().says(FAILED)),
             (true, ok, call().says(SUCCEEDED)),

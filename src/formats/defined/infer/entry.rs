@@ -1,6 +1,6 @@
 //! A sampled line, with all of its fields listed.
 
-use super::vocabulary::{ARGUMENT_KEYS, FAILURE_KEYS, RESULT_KEYS, lists};
+use super::vocabulary::{ARGUMENT_KEYS, RESULT_KEYS, lists};
 use crate::{
     formats::defined::{definition::split_lead, logfmt, spec::Syntax, values::Value, words},
     json::Json,
@@ -24,6 +24,8 @@ pub struct Entry<'a> {
     /// The text before its fields, less any time.
     pub lead: &'a [u8],
     pub fields: Vec<Field<'a>>,
+    /// Null or empty. Such a key can show where an error would stand.
+    pub blanks: Vec<Field<'a>>,
 }
 
 fn spellings(path: &str) -> Vec<String> {
@@ -58,7 +60,7 @@ impl Field<'_> {
 
 impl<'a> Entry<'a> {
     pub fn new(line: &'a [u8], syntax: Syntax) -> Self {
-        let mut entry = Self { line, lead: b"", fields: Vec::new() };
+        let mut entry = Self { line, lead: b"", fields: Vec::new(), blanks: Vec::new() };
         let lead = match syntax {
             Syntax::Text => line,
             Syntax::Logfmt if line.starts_with(b"{") => b"",
@@ -86,18 +88,22 @@ impl<'a> Entry<'a> {
     fn add(&mut self, prefix: &str, key: &[u8], value: Value<'a>, depth: usize) {
         let path = format!("{prefix}{}", String::from_utf8_lossy(key));
         let is_plain =
-            key.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.-@".contains(byte));
+            key.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.-@$".contains(byte));
         if !is_plain
             || path.len() > 64
             || path.matches('.').count() > DEEPEST
-            || self.fields.len() >= MOST_FIELDS
-            || value.is_nothing()
+            || self.fields.len() + self.blanks.len() >= MOST_FIELDS
         {
             return;
         }
         let field = Field { spellings: spellings(&path), path, value };
-        let is_payload = field.is_one_of(ARGUMENT_KEYS) || field.is_one_of(RESULT_KEYS);
-        let (prefix, at) = (format!("{}.", field.path), self.fields.len());
+        if value.is_nothing() {
+            return self.blanks.push(field);
+        }
+        let is_result = field.is_one_of(RESULT_KEYS);
+        let is_payload = field.is_one_of(ARGUMENT_KEYS) || is_result;
+        let (prefix, at, blanks) =
+            (format!("{}.", field.path), self.fields.len(), self.blanks.len());
         self.fields.push(field);
         if let Value::Json(json) = value
             && depth < DEEPEST
@@ -105,11 +111,12 @@ impl<'a> Entry<'a> {
             self.add_members(&prefix, json, depth + 1);
         }
         if is_payload {
-            // The keys of arguments and results are the tool's own, but for those that MCP gives them.
+            // The keys of arguments and results are the tool's own, but for a name and a verdict.
             let is_mcp = |field: &Field| match &field.path[prefix.len()..] {
                 "name" | "arguments" => prefix.ends_with("params."),
-                key => lists(FAILURE_KEYS, &spellings(key)[0]) && key.contains("rror"),
+                key => is_result && lists("isError|is_error|success", key),
             };
+            self.blanks.truncate(blanks);
             let inside = self.fields.split_off(at + 1);
             self.fields.extend(inside.into_iter().filter(is_mcp));
         }

@@ -72,8 +72,12 @@ fn is_name(value: Value) -> bool {
         && !matches!(bytes, b"true" | b"false")
 }
 
+fn fits(values: &str, field: &Field) -> bool {
+    values.split('|').any(|value| Wanted::new(value).fits(field.value.bytes()))
+}
+
 fn is_flag(field: &Field) -> bool {
-    ["true", "false"].iter().any(|it| field.value.bytes().eq_ignore_ascii_case(it.as_bytes()))
+    fits(YES, field) || fits(NO, field)
 }
 
 /// A key such as `duration_ms`: its place among the names for a duration, and the unit that it names.
@@ -169,14 +173,30 @@ impl Found {
         let is_of_call = |entry: &&Entry| has_tool(entry) || entry.first_of(&id).is_some();
         let calls = &entries.iter().copied().filter(is_of_call).collect::<Vec<_>>();
         let own = |field: &Field, keys| field.rank_in(keys).filter(|_| !is_of_other(field));
-        let is_verdict = |field: &Field| {
-            let known = [GOOD, BAD, TOO_SLOW, CUT_SHORT, BEGUN, OVER].map(|it| it.split('|'));
-            let is_number = field.value.number().is_some();
-            is_name(field.value)
-                && !field.value.bytes()[0].is_ascii_digit()
-                && known.into_iter().flatten().any(|it| Wanted::new(it).fits(field.value.bytes()))
-                || is_number && field.is_one_of("status")
+        let is_verdict = |field: &Field| match field.value.number() {
+            Some(_) => field.is_one_of("status"),
+            None => {
+                let known = [GOOD, BAD, TOO_SLOW, CUT_SHORT, BEGUN, OVER];
+                is_name(field.value) && known.iter().any(|values| fits(values, field))
+            }
         };
+        let basics = Self::basics(calls);
+        // Under any other key, only a plain word for success shows an outcome field.
+        let is_verdict_by_value = |field: &Field| {
+            let is_taken =
+                [&basics.message, &basics.label, &tool].iter().any(|it| it.contains(&field.path));
+            fits(GOOD, field) && !is_taken && !is_of_other(field)
+        };
+        let mut status = paths(calls, |it| own(it, STATUS_KEYS).filter(|_| is_verdict(it)));
+        if status.is_empty() {
+            status = best(paths(calls, |it| is_verdict_by_value(it).then_some(0)));
+        }
+        let mut error = paths(calls, |it| it.rank_in(ERROR_KEYS));
+        for blank in with_tool.iter().flat_map(|entry| &entry.blanks) {
+            if blank.is_one_of(ERROR_KEYS) && !error.contains(&blank.path) && error.len() < 12 {
+                error.push(blank.path.clone());
+            }
+        }
         let duration = best(paths(calls, |field| Some(duration_key(field)?.0)));
         let mut fields = calls.iter().flat_map(|entry| &entry.fields);
         let unit = fields.find(|it| duration.contains(&it.path)).and_then(|it| duration_key(it)?.1);
@@ -193,12 +213,12 @@ impl Found {
         let mut session = best(scalars(calls, SESSION_KEYS));
         session.retain(|path| with_tool.iter().all(|entry| entry.get(path).is_some()));
         let found = Self {
-            status: paths(calls, |it| own(it, STATUS_KEYS).filter(|_| is_verdict(it))),
+            status,
             success: paths(calls, |it| own(it, SUCCESS_KEYS).filter(|_| is_flag(it))),
             is_error: paths(calls, |it| {
                 own(it, FAILURE_KEYS).or(own(it, "error").map(|_| 99)).filter(|_| is_flag(it))
             }),
-            error: paths(calls, |it| it.rank_in(ERROR_KEYS)),
+            error,
             kind: best(scalars(calls, KIND_KEYS)),
             arguments: best(paths(calls, |it| {
                 it.rank_in(ARGUMENT_KEYS).filter(|_| it.is_object())
@@ -211,7 +231,7 @@ impl Found {
             id,
             session,
             server,
-            ..Self::basics(calls)
+            ..basics
         };
         (!with_tool.is_empty()).then_some(found)
     }

@@ -8,7 +8,7 @@ mod entry;
 mod fields;
 pub(super) mod vocabulary;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use parking_lot::Mutex;
 
@@ -193,9 +193,12 @@ impl Inference {
                 !it.is(|event| matches!(event, Event::Failed | Event::Call | Event::Error))
             })
         };
-        let states_outcome = |it: &Reading| {
-            [&found.status, &found.success, &found.is_error].iter().any(|keys| it.has(keys))
-        };
+        // A verdict within the result is the tool's own, which other tools may not give.
+        let is_own =
+            |key: &&String| !found.result.iter().any(|it| key.starts_with(&format!("{it}.")));
+        let verdicts = [&found.status, &found.success, &found.is_error].into_iter().flatten();
+        let verdicts: Vec<_> = verdicts.filter(is_own).cloned().collect();
+        let states_outcome = |it: &Reading| it.has(&verdicts);
         habits = Habits {
             has_other_lines: others().next().is_some(),
             other_lines_are_timed: others().any(|it| it.has(&found.duration)),
@@ -222,6 +225,13 @@ impl Inference {
         let calls = || lines.iter().filter(|it| it.is(Event::is_of_call));
         let is_mcp = calls().any(Reading::names_mcp)
             || calls().any(|it| it.suggests_mcp(&found)) && !calls().any(Reading::is_foreign);
+        let keys = |test: fn(Event) -> bool| -> BTreeSet<_> {
+            let fields = lines.iter().filter(|it| it.is(test)).flat_map(|it| &it.entry.fields);
+            fields.filter(|it| it.is_one_of(REASON_KEYS)).map(|it| it.path.clone()).collect()
+        };
+        let reasons =
+            &keys(|it| it == Event::Failed) - &keys(|it| it.is_of_call() && it != Event::Failed);
+        found.error.extend(reasons.into_iter().take(2));
         found.unit = found.unit.or_else(|| unit(&found, &lines));
         (endings > 0).then(|| Self { draft: Draft::new(syntax, &found, &habits), found, is_mcp })
     }

@@ -19,6 +19,9 @@ pub const CUT_SHORT: &str = "cancelled|canceled|aborted";
 pub const BEGUN: &str = "start|started|starting|begin|pending|running|in_progress|received|request";
 pub const OVER: &str = "completed|complete|finished|finish|done|end|ended|response|2*|0";
 
+pub const YES: &str = "true|1|yes";
+pub const NO: &str = "false|0|no";
+
 /// Values of a level: names, and pino's and Bunyan's numbers.
 pub const ERROR_LEVELS: &str = "error|err|fatal|critical|50|60";
 pub const WARNING_LEVELS: &str = "warn|warning|40";
@@ -29,25 +32,26 @@ pub const TOOL_KEYS: &str =
 /// These name the tool only on a line that says it is of a tool call.
 pub const TARGET_KEYS: &str = "targetname|paramsname|mcpname|target|operationname|functionname|function|fn|handler|operation|op|name";
 pub const TIME_KEYS: &str = "timestamp|time|ts|t|datetime|date|asctime|loggedat|createdat|eventtime|logtime|at|timeunixnano|endtime|endedat|finishedat";
-pub const MESSAGE_KEYS: &str = "msg|message|event|type|eventtype|eventname|evt|action|op|operation|kind|m|mt|messagetemplate|body|text|method|methodname|spanname";
+pub const MESSAGE_KEYS: &str = "msg|message|event|type|eventtype|eventname|evt|ev|topic|activity|action|op|operation|kind|m|mt|messagetemplate|body|text|method|methodname|spanname";
 pub const LEVEL_KEYS: &str = "level|levelname|severity|severitytext|lvl|loglevel|l";
 pub const STATUS_KEYS: &str =
     "outcome|status|resultstatus|verdict|disposition|result|resulttype|state|phase|stage";
 pub const SUCCESS_KEYS: &str = "success|ok|succeeded|successful|issuccess|issuccessful|isok";
 pub const FAILURE_KEYS: &str = "iserror|failed|errored|haserror|haderror|isfailure|isfailed";
-pub const ERROR_KEYS: &str = "errormessage|errmessage|errormsg|errmsg|errortext|exceptionmessage|excmessage|error|err|errordetail|errordetails|errorreason|failurereason|failure|exception|exc|excinfo|errorcode";
+pub const ERROR_KEYS: &str = "errormessage|errmessage|errormsg|errmsg|errortext|exceptionmessage|excmessage|error|err|errordetail|errordetails|errorreason|failurereason|failure|exception|exc|excinfo|errorcode|errortype|errorclass|errorname|errorkind|exceptiontype|exctype|fault";
 /// As they are written, for a sample that shows no failure.
-pub const UNSEEN_ERRORS: &str =
-    "error_message|errorMessage|error.message|mcp.error.message|error|err|exception|exc_info";
+pub const UNSEEN_ERRORS: &str = "error_message|errorMessage|error.message|mcp.error.message|error|err|exception|exc_info|error_type|errorType";
+/// These hold an error only in a log whose successes lack them.
+pub const REASON_KEYS: &str = "reason|detail|details|why|cause";
 pub const KIND_KEYS: &str = "errorkind|errorcategory|failurecategory|failurekind";
-pub const DURATION_KEYS: &str = "duration|dur|elapsed|elapsedtime|latency|took|timetaken|executiontime|exectime|responsetime|processingtime|runtime";
+pub const DURATION_KEYS: &str = "duration|dur|elapsed|elapsedtime|latency|took|timetaken|executiontime|exectime|responsetime|processingtime|runtime|wall|walltime";
 pub const ID_KEYS: &str = "callid|invocationid|executionid|requestid|reqid|rpcid|jsonrpcid|jsonrpcrequestid|correlationid|rid";
 pub const SESSION_KEYS: &str = "sessionid|session";
 pub const SERVER_KEYS: &str = "servername|server|servicename|service|app|appname|application";
 pub const ARGUMENT_KEYS: &str = "arguments|args|params|parameters|input|inputs|kwargs";
 pub const RESULT_KEYS: &str = "output|result|response";
 pub const LOGGER_KEYS: &str =
-    "logger|loggername|name|service|component|module|target|scope|category|app";
+    "logger|loggername|name|service|component|module|target|scope|category|sourcecontext|app";
 
 /// Signs that `tool` means a program run by a build, an installer or a machine.
 pub const FOREIGN_KEYS: &str = "exitcode|exitstatus|returncode|pipeline|pipelineid|job|jobid|step|build|buildid|workflow|runner|toolversion|spindle|machine|rpm";
