@@ -43,6 +43,9 @@ _mcplog() {
             mcplog,help)
                 cmd="mcplog__subcmd__help"
                 ;;
+            mcplog,incidents)
+                cmd="mcplog__subcmd__incidents"
+                ;;
             mcplog,mcp)
                 cmd="mcplog__subcmd__mcp"
                 ;;
@@ -61,11 +64,17 @@ _mcplog() {
             mcplog,servers)
                 cmd="mcplog__subcmd__servers"
                 ;;
+            mcplog,show)
+                cmd="mcplog__subcmd__show"
+                ;;
             mcplog,sources)
                 cmd="mcplog__subcmd__sources"
                 ;;
             mcplog,summary)
                 cmd="mcplog__subcmd__summary"
+                ;;
+            mcplog,tasks)
+                cmd="mcplog__subcmd__tasks"
                 ;;
             mcplog__subcmd__help,activity)
                 cmd="mcplog__subcmd__help__subcmd__activity"
@@ -94,6 +103,9 @@ _mcplog() {
             mcplog__subcmd__help,help)
                 cmd="mcplog__subcmd__help__subcmd__help"
                 ;;
+            mcplog__subcmd__help,incidents)
+                cmd="mcplog__subcmd__help__subcmd__incidents"
+                ;;
             mcplog__subcmd__help,mcp)
                 cmd="mcplog__subcmd__help__subcmd__mcp"
                 ;;
@@ -112,11 +124,17 @@ _mcplog() {
             mcplog__subcmd__help,servers)
                 cmd="mcplog__subcmd__help__subcmd__servers"
                 ;;
+            mcplog__subcmd__help,show)
+                cmd="mcplog__subcmd__help__subcmd__show"
+                ;;
             mcplog__subcmd__help,sources)
                 cmd="mcplog__subcmd__help__subcmd__sources"
                 ;;
             mcplog__subcmd__help,summary)
                 cmd="mcplog__subcmd__help__subcmd__summary"
+                ;;
+            mcplog__subcmd__help,tasks)
+                cmd="mcplog__subcmd__help__subcmd__tasks"
                 ;;
             mcplog__subcmd__help__subcmd__mcp,configure)
                 cmd="mcplog__subcmd__help__subcmd__mcp__subcmd__configure"
@@ -131,7 +149,7 @@ _mcplog() {
 
     case "${cmd}" in
         mcplog)
-            opts="-h -V --help --version summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help"
+            opts="-h -V --help --version summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -208,7 +226,18 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --tz)
@@ -322,7 +351,18 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --tz)
@@ -438,7 +478,18 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --tz)
@@ -536,7 +587,18 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --tz)
@@ -634,7 +696,18 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --tz)
@@ -732,7 +805,18 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --tz)
@@ -767,7 +851,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__health)
-            opts="-q -n -j -h --quiet --warning --critical --min-calls --p95 --count-kind --max-wait --gridlock --max-disconnects --call-timeout --idle-ok --webhook --webhook-format --state --sustained --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
+            opts="-q -n -j -h --quiet --warning --critical --min-calls --p95 --count-kind --max-wait --gridlock --max-disconnects --call-timeout --idle-ok --webhook --webhook-format --routing-key --state --sustained --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -814,7 +898,11 @@ _mcplog() {
                     return 0
                     ;;
                 --webhook-format)
-                    COMPREPLY=($(compgen -W "slack discord generic" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "slack discord teams pagerduty alertmanager ntfy generic" -- "${cur}"))
+                    return 0
+                    ;;
+                --routing-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --state)
@@ -882,7 +970,18 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --tz)
@@ -917,7 +1016,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__help)
-            opts="summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help"
+            opts="summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1056,6 +1155,20 @@ _mcplog() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        mcplog__subcmd__help__subcmd__incidents)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         mcplog__subcmd__help__subcmd__mcp)
             opts="configure"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1154,6 +1267,20 @@ _mcplog() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        mcplog__subcmd__help__subcmd__show)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         mcplog__subcmd__help__subcmd__sources)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -1182,6 +1309,165 @@ _mcplog() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        mcplog__subcmd__help__subcmd__tasks)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        mcplog__subcmd__incidents)
+            opts="-n -j -h --full --warning --critical --min-calls --p95 --count-kind --max-wait --gridlock --max-disconnects --call-timeout --idle-ok --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --warning)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --critical)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --min-calls)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --p95)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --count-kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-wait)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --gridlock)
+                    COMPREPLY=($(compgen -W "ok unknown warning critical" -- "${cur}"))
+                    return 0
+                    ;;
+                --max-disconnects)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --call-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tool)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --server)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --agent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --task)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --grep)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --until)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "table json jsonl csv markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                --limit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --input-format)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --tz)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-tz)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --threads)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --redact)
+                    COMPREPLY=($(compgen -W "none local share strict" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         mcplog__subcmd__mcp)
             opts="-j -h --input-format --tz --log-tz --threads --config --redact --values --help configure"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -1190,7 +1476,18 @@ _mcplog() {
             fi
             case "${prev}" in
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --tz)
@@ -1336,7 +1633,18 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --tz)
@@ -1438,7 +1746,18 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --tz)
@@ -1528,7 +1847,18 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --tz)
@@ -1626,7 +1956,18 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --tz)
@@ -1660,8 +2001,8 @@ _mcplog() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        mcplog__subcmd__sources)
-            opts="-n -j -h --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
+        mcplog__subcmd__show)
+            opts="-n -j -h --full --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1724,7 +2065,127 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --tz)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-tz)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --threads)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --redact)
+                    COMPREPLY=($(compgen -W "none local share strict" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        mcplog__subcmd__sources)
+            opts="-n -j -h --suggest --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --tool)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --server)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --agent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --task)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --grep)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --until)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "table json jsonl csv markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                --limit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --input-format)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --tz)
@@ -1826,7 +2287,127 @@ _mcplog() {
                     return 0
                     ;;
                 --input-format)
-                    COMPREPLY=($(compgen -W "mcplog-evidence mcplog-recorder marcus-audit marcus-decisions marcus-conversation marcus-events backlog agent-inspect claude-code-logs claude-code-transcript codex claude-desktop-server claude-desktop vscode mcpsnoop dbwizard-audit dbwizard-proxy dbwizard structlog marcus-python jsonrpc python-server" -- "${cur}"))
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --tz)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --log-tz)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --threads)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -j)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --redact)
+                    COMPREPLY=($(compgen -W "none local share strict" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        mcplog__subcmd__tasks)
+            opts="-n -j -h --full --tool --server --client --agent --kind --ignore-kind --task --grep --since --until --format --json --limit --color --input-format --tz --log-tz --threads --config --redact --values --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --tool)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --server)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --agent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ignore-kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --task)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --grep)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --until)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "table json jsonl csv markdown" -- "${cur}"))
+                    return 0
+                    ;;
+                --limit)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -n)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --input-format)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --tz)

@@ -29,7 +29,10 @@ complete -c mcplog -n "__fish_mcplog_needs_command" -s V -l version -d 'Print ve
 complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "summary" -d 'Calls, failures, rates and latency by tool, and the commonest errors'
 complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "failures" -d 'The failed calls, one by one or grouped by message'
 complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "correlate" -d 'Each failure with its Diagnostic Report, or the errors logged nearby'
-complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "health" -d 'A verdict on the last hour, for cron and Nagios'
+complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "health" -d 'A verdict for cron and Nagios: what is wrong now, and what has recovered'
+complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "incidents" -d 'What went wrong, from when to when, or one incident\'s facts in order'
+complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "tasks" -d 'Who holds what and since when, and what waits on it, or one task\'s history'
+complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "show" -d 'One call in full: arguments, response, report and the lines around it'
 complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "sources" -d 'Each file: its format, period, and lines used, ignored and damaged'
 complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "activity" -d 'Every call, as a timeline of who did what'
 complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "servers" -d 'Each server: its state, its faults and its standard error from that moment'
@@ -69,28 +72,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -s n -l limit -d 
 complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l color -d 'When to use colour; NO_COLOR turns it off too' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l input-format -d 'Read every file as this format, rather than going by its content' -r -f -a "mcplog-evidence\t''
-mcplog-recorder\t''
-marcus-audit\t''
-marcus-decisions\t''
-marcus-conversation\t''
-marcus-events\t''
-backlog\t''
-agent-inspect\t''
-claude-code-logs\t''
-claude-code-transcript\t''
-codex\t''
-claude-desktop-server\t''
-claude-desktop\t''
-vscode\t''
-mcpsnoop\t''
-dbwizard-audit\t''
-dbwizard-proxy\t''
-dbwizard\t''
-structlog\t''
-marcus-python\t''
-jsonrpc\t''
-python-server\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand summary" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
@@ -121,28 +103,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -s n -l limit -d
 complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -l color -d 'When to use colour; NO_COLOR turns it off too' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -l input-format -d 'Read every file as this format, rather than going by its content' -r -f -a "mcplog-evidence\t''
-mcplog-recorder\t''
-marcus-audit\t''
-marcus-decisions\t''
-marcus-conversation\t''
-marcus-events\t''
-backlog\t''
-agent-inspect\t''
-claude-code-logs\t''
-claude-code-transcript\t''
-codex\t''
-claude-desktop-server\t''
-claude-desktop\t''
-vscode\t''
-mcpsnoop\t''
-dbwizard-audit\t''
-dbwizard-proxy\t''
-dbwizard\t''
-structlog\t''
-marcus-python\t''
-jsonrpc\t''
-python-server\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand failures" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
@@ -177,28 +138,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -s n -l limit -
 complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l color -d 'When to use colour; NO_COLOR turns it off too' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l input-format -d 'Read every file as this format, rather than going by its content' -r -f -a "mcplog-evidence\t''
-mcplog-recorder\t''
-marcus-audit\t''
-marcus-decisions\t''
-marcus-conversation\t''
-marcus-events\t''
-backlog\t''
-agent-inspect\t''
-claude-code-logs\t''
-claude-code-transcript\t''
-codex\t''
-claude-desktop-server\t''
-claude-desktop\t''
-vscode\t''
-mcpsnoop\t''
-dbwizard-audit\t''
-dbwizard-proxy\t''
-dbwizard\t''
-structlog\t''
-marcus-python\t''
-jsonrpc\t''
-python-server\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand correlate" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
@@ -224,10 +164,15 @@ warning\t''
 critical\t''"
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l max-disconnects -d 'Warn at this many disconnects of one server [default: 3]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l call-timeout -d 'Warn of calls that have gone unanswered for this long [default: 5m]' -r
-complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l webhook -d 'Post an alert here when the status or the set of breaches changes' -r
-complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l webhook-format -d 'The shape of its body [default: by the URL\'s host]' -r -f -a "slack\t''
+complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l webhook -d 'Post here when an incident opens, worsens or closes' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l webhook-format -d 'The shape of its body [default: by the URL]' -r -f -a "slack\t''
 discord\t''
+teams\t''
+pagerduty\t''
+alertmanager\t''
+ntfy\t''
 generic\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l routing-key -d 'The integration key, for PagerDuty' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l state -d 'Where to remember what was last alerted [default: a file in your state folder]' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l sustained -d 'Alert only after this many bad runs in a row [default: 1]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l tool -d 'Only this tool (repeatable)' -r
@@ -249,28 +194,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand health" -s n -l limit -d '
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l color -d 'When to use colour; NO_COLOR turns it off too' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l input-format -d 'Read every file as this format, rather than going by its content' -r -f -a "mcplog-evidence\t''
-mcplog-recorder\t''
-marcus-audit\t''
-marcus-decisions\t''
-marcus-conversation\t''
-marcus-events\t''
-backlog\t''
-agent-inspect\t''
-claude-code-logs\t''
-claude-code-transcript\t''
-codex\t''
-claude-desktop-server\t''
-claude-desktop\t''
-vscode\t''
-mcpsnoop\t''
-dbwizard-audit\t''
-dbwizard-proxy\t''
-dbwizard\t''
-structlog\t''
-marcus-python\t''
-jsonrpc\t''
-python-server\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
@@ -284,6 +208,115 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l idle-ok -d 'Tak
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l json -d 'Short for --format json'
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -l values -d 'Show the values of arguments, and not only their names'
 complete -c mcplog -n "__fish_mcplog_using_subcommand health" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l warning -d 'The share of a tool\'s calls that may fail before it is a warning [default: 10]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l critical -d 'The share at which it is critical [default: 25]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l min-calls -d 'Judge a tool only once it has this many counted calls [default: 10]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l p95 -d 'Warn when a tool\'s 95th percentile is slower than this' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l count-kind -d 'Count failures of this kind, even retry-later or no-verdict (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l max-wait -d 'Warn when agents have asked this long with no task handed out [default: 30m]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l gridlock -d 'What a gridlock with no task handed out since counts as [default: critical]' -r -f -a "ok\t''
+unknown\t''
+warning\t''
+critical\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l max-disconnects -d 'Warn at this many disconnects of one server [default: 3]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l call-timeout -d 'Warn of calls that have gone unanswered for this long [default: 5m]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l tool -d 'Only this tool (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l client -d 'Only this client, such as claude-code (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l agent -d 'Only this agent (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l task -d 'Only calls on this task or other resource (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l until -d 'Up to this time, which is left out' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l format -d 'How to print the result' -r -f -a "table\t''
+json\t''
+jsonl\t''
+csv\t''
+markdown\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -s n -l limit -d 'The most rows to show, or all [default: 50 in a table, else all]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l color -d 'When to use colour; NO_COLOR turns it off too' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l config -d 'The TOML configuration [default: MCPLOG_CONFIG, else mcplog/config.toml in your configuration folder]' -r -F
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l redact -d 'What to mask [default: local, or share for what is made to be passed on]' -r -f -a "none\t'Show everything as logged'
+local\t'Mask secrets'
+share\t'Also mask e-mail addresses, IP addresses and home folders'
+strict\t'Also drop all free text'"
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l full -d 'Show long messages whole'
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l idle-ok -d 'Take a window with no calls for OK rather than UNKNOWN'
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l json -d 'Short for --format json'
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -l values -d 'Show the values of arguments, and not only their names'
+complete -c mcplog -n "__fish_mcplog_using_subcommand incidents" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l tool -d 'Only this tool (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l client -d 'Only this client, such as claude-code (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l agent -d 'Only this agent (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l task -d 'Only calls on this task or other resource (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l until -d 'Up to this time, which is left out' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l format -d 'How to print the result' -r -f -a "table\t''
+json\t''
+jsonl\t''
+csv\t''
+markdown\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -s n -l limit -d 'The most rows to show, or all [default: 50 in a table, else all]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l color -d 'When to use colour; NO_COLOR turns it off too' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l config -d 'The TOML configuration [default: MCPLOG_CONFIG, else mcplog/config.toml in your configuration folder]' -r -F
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l redact -d 'What to mask [default: local, or share for what is made to be passed on]' -r -f -a "none\t'Show everything as logged'
+local\t'Mask secrets'
+share\t'Also mask e-mail addresses, IP addresses and home folders'
+strict\t'Also drop all free text'"
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l full -d 'Show long blockers and messages whole'
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l json -d 'Short for --format json'
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -l values -d 'Show the values of arguments, and not only their names'
+complete -c mcplog -n "__fish_mcplog_using_subcommand tasks" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l tool -d 'Only this tool (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l server -d 'Only this server (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l client -d 'Only this client, such as claude-code (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l agent -d 'Only this agent (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l kind -d 'Only this kind, such as timeout or retry-later (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l ignore-kind -d 'Leave out this kind; health shows such failures but does not count them (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l task -d 'Only calls on this task or other resource (repeatable)' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l until -d 'Up to this time, which is left out' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l format -d 'How to print the result' -r -f -a "table\t''
+json\t''
+jsonl\t''
+csv\t''
+markdown\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -s n -l limit -d 'The most rows to show, or all [default: 50 in a table, else all]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l color -d 'When to use colour; NO_COLOR turns it off too' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l config -d 'The TOML configuration [default: MCPLOG_CONFIG, else mcplog/config.toml in your configuration folder]' -r -F
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l redact -d 'What to mask [default: local, or share for what is made to be passed on]' -r -f -a "none\t'Show everything as logged'
+local\t'Mask secrets'
+share\t'Also mask e-mail addresses, IP addresses and home folders'
+strict\t'Also drop all free text'"
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l full -d 'Show long lines and values whole'
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l json -d 'Short for --format json'
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -l values -d 'Show the values of arguments, and not only their names'
+complete -c mcplog -n "__fish_mcplog_using_subcommand show" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l server -d 'Only this server (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l client -d 'Only this client, such as claude-code (repeatable)' -r
@@ -303,28 +336,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -s n -l limit -d 
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l color -d 'When to use colour; NO_COLOR turns it off too' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l input-format -d 'Read every file as this format, rather than going by its content' -r -f -a "mcplog-evidence\t''
-mcplog-recorder\t''
-marcus-audit\t''
-marcus-decisions\t''
-marcus-conversation\t''
-marcus-events\t''
-backlog\t''
-agent-inspect\t''
-claude-code-logs\t''
-claude-code-transcript\t''
-codex\t''
-claude-desktop-server\t''
-claude-desktop\t''
-vscode\t''
-mcpsnoop\t''
-dbwizard-audit\t''
-dbwizard-proxy\t''
-dbwizard\t''
-structlog\t''
-marcus-python\t''
-jsonrpc\t''
-python-server\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
@@ -333,6 +345,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l redact -d 'Wha
 local\t'Mask secrets'
 share\t'Also mask e-mail addresses, IP addresses and home folders'
 strict\t'Also drop all free text'"
+complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l suggest -d 'Print a draft format definition for a log that is not recognised'
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l json -d 'Short for --format json'
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -l values -d 'Show the values of arguments, and not only their names'
 complete -c mcplog -n "__fish_mcplog_using_subcommand sources" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -355,28 +368,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -s n -l limit -d
 complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l color -d 'When to use colour; NO_COLOR turns it off too' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l input-format -d 'Read every file as this format, rather than going by its content' -r -f -a "mcplog-evidence\t''
-mcplog-recorder\t''
-marcus-audit\t''
-marcus-decisions\t''
-marcus-conversation\t''
-marcus-events\t''
-backlog\t''
-agent-inspect\t''
-claude-code-logs\t''
-claude-code-transcript\t''
-codex\t''
-claude-desktop-server\t''
-claude-desktop\t''
-vscode\t''
-mcpsnoop\t''
-dbwizard-audit\t''
-dbwizard-proxy\t''
-dbwizard\t''
-structlog\t''
-marcus-python\t''
-jsonrpc\t''
-python-server\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand activity" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
@@ -411,28 +403,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -s n -l limit -d 
 complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -l color -d 'When to use colour; NO_COLOR turns it off too' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -l input-format -d 'Read every file as this format, rather than going by its content' -r -f -a "mcplog-evidence\t''
-mcplog-recorder\t''
-marcus-audit\t''
-marcus-decisions\t''
-marcus-conversation\t''
-marcus-events\t''
-backlog\t''
-agent-inspect\t''
-claude-code-logs\t''
-claude-code-transcript\t''
-codex\t''
-claude-desktop-server\t''
-claude-desktop\t''
-vscode\t''
-mcpsnoop\t''
-dbwizard-audit\t''
-dbwizard-proxy\t''
-dbwizard\t''
-structlog\t''
-marcus-python\t''
-jsonrpc\t''
-python-server\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand servers" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
@@ -465,28 +436,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -s n -l limit -d 'Th
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l color -d 'When to use colour; NO_COLOR turns it off too' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l input-format -d 'Read every file as this format, rather than going by its content' -r -f -a "mcplog-evidence\t''
-mcplog-recorder\t''
-marcus-audit\t''
-marcus-decisions\t''
-marcus-conversation\t''
-marcus-events\t''
-backlog\t''
-agent-inspect\t''
-claude-code-logs\t''
-claude-code-transcript\t''
-codex\t''
-claude-desktop-server\t''
-claude-desktop\t''
-vscode\t''
-mcpsnoop\t''
-dbwizard-audit\t''
-dbwizard-proxy\t''
-dbwizard\t''
-structlog\t''
-marcus-python\t''
-jsonrpc\t''
-python-server\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
@@ -498,7 +448,7 @@ strict\t'Also drop all free text'"
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l json -d 'Short for --format json'
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -l values -d 'Show the values of arguments, and not only their names'
 complete -c mcplog -n "__fish_mcplog_using_subcommand runs" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l at -d 'Compare the calls before this time with those from then on' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l at -d 'Compare the calls before this time with those from then on; restart is the latest one' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l period -d 'How much to take on each side of --at [default: all there is]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l before -d 'Compare these logs with the other paths; with just two paths it can be left out (repeatable)' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l runs -d 'Compare two runs, each named by id, latest or latest-failed' -r
@@ -521,28 +471,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -s n -l limit -d 
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l color -d 'When to use colour; NO_COLOR turns it off too' -r -f -a "auto\t''
 always\t''
 never\t''"
-complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l input-format -d 'Read every file as this format, rather than going by its content' -r -f -a "mcplog-evidence\t''
-mcplog-recorder\t''
-marcus-audit\t''
-marcus-decisions\t''
-marcus-conversation\t''
-marcus-events\t''
-backlog\t''
-agent-inspect\t''
-claude-code-logs\t''
-claude-code-transcript\t''
-codex\t''
-claude-desktop-server\t''
-claude-desktop\t''
-vscode\t''
-mcpsnoop\t''
-dbwizard-audit\t''
-dbwizard-proxy\t''
-dbwizard\t''
-structlog\t''
-marcus-python\t''
-jsonrpc\t''
-python-server\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
@@ -555,7 +484,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l json -d 'Short
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -l values -d 'Show the values of arguments, and not only their names'
 complete -c mcplog -n "__fish_mcplog_using_subcommand compare" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -s o -l output -d 'Write this file, whole or not at all [default: standard output]' -r -F
-complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l endpoint -d 'Post spans to this OTLP/HTTP collector; OTEL_EXPORTER_OTLP_HEADERS adds headers' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l endpoint -d 'Post spans to this OTLP/HTTP collector, or with no URL to the one in OTEL_EXPORTER_OTLP_ENDPOINT' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l host -d 'The host named in spans and rows [default: this machine\'s name]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l tool -d 'Only this tool (repeatable)' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l server -d 'Only this server (repeatable)' -r
@@ -567,28 +496,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l task -d 'Only c
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l until -d 'Up to this time, which is left out' -r
-complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l input-format -d 'Read every file as this format, rather than going by its content' -r -f -a "mcplog-evidence\t''
-mcplog-recorder\t''
-marcus-audit\t''
-marcus-decisions\t''
-marcus-conversation\t''
-marcus-events\t''
-backlog\t''
-agent-inspect\t''
-claude-code-logs\t''
-claude-code-transcript\t''
-codex\t''
-claude-desktop-server\t''
-claude-desktop\t''
-vscode\t''
-mcpsnoop\t''
-dbwizard-audit\t''
-dbwizard-proxy\t''
-dbwizard\t''
-structlog\t''
-marcus-python\t''
-jsonrpc\t''
-python-server\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand export" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
@@ -610,28 +518,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l task -d 'Only c
 complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l until -d 'Up to this time, which is left out' -r
-complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l input-format -d 'Read every file as this format, rather than going by its content' -r -f -a "mcplog-evidence\t''
-mcplog-recorder\t''
-marcus-audit\t''
-marcus-decisions\t''
-marcus-conversation\t''
-marcus-events\t''
-backlog\t''
-agent-inspect\t''
-claude-code-logs\t''
-claude-code-transcript\t''
-codex\t''
-claude-desktop-server\t''
-claude-desktop\t''
-vscode\t''
-mcpsnoop\t''
-dbwizard-audit\t''
-dbwizard-proxy\t''
-dbwizard\t''
-structlog\t''
-marcus-python\t''
-jsonrpc\t''
-python-server\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand report" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand report" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
@@ -654,28 +541,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l task -d 'Only ca
 complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l until -d 'Up to this time, which is left out' -r
-complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l input-format -d 'Read every file as this format, rather than going by its content' -r -f -a "mcplog-evidence\t''
-mcplog-recorder\t''
-marcus-audit\t''
-marcus-decisions\t''
-marcus-conversation\t''
-marcus-events\t''
-backlog\t''
-agent-inspect\t''
-claude-code-logs\t''
-claude-code-transcript\t''
-codex\t''
-claude-desktop-server\t''
-claude-desktop\t''
-vscode\t''
-mcpsnoop\t''
-dbwizard-audit\t''
-dbwizard-proxy\t''
-dbwizard\t''
-structlog\t''
-marcus-python\t''
-jsonrpc\t''
-python-server\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand serve" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
@@ -699,28 +565,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l task -d 'Only
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l grep -d 'Only calls whose error, tool, agent, kind or resource matches' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l since -d 'From this time on: 2h, today, yesterday, 10:35, 2026-05-26, RFC 3339, or all' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l until -d 'Up to this time, which is left out' -r
-complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l input-format -d 'Read every file as this format, rather than going by its content' -r -f -a "mcplog-evidence\t''
-mcplog-recorder\t''
-marcus-audit\t''
-marcus-decisions\t''
-marcus-conversation\t''
-marcus-events\t''
-backlog\t''
-agent-inspect\t''
-claude-code-logs\t''
-claude-code-transcript\t''
-codex\t''
-claude-desktop-server\t''
-claude-desktop\t''
-vscode\t''
-mcpsnoop\t''
-dbwizard-audit\t''
-dbwizard-proxy\t''
-dbwizard\t''
-structlog\t''
-marcus-python\t''
-jsonrpc\t''
-python-server\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
@@ -738,28 +583,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand record" -l remove-after -d
 complete -c mcplog -n "__fish_mcplog_using_subcommand record" -l config -d 'The TOML configuration [default: MCPLOG_CONFIG, else mcplog/config.toml in your configuration folder]' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand record" -l values -d 'Store the values of arguments, and not only their names'
 complete -c mcplog -n "__fish_mcplog_using_subcommand record" -s h -l help -d 'Print help'
-complete -c mcplog -n "__fish_mcplog_using_subcommand mcp; and not __fish_seen_subcommand_from configure" -l input-format -d 'Read every file as this format, rather than going by its content' -r -f -a "mcplog-evidence\t''
-mcplog-recorder\t''
-marcus-audit\t''
-marcus-decisions\t''
-marcus-conversation\t''
-marcus-events\t''
-backlog\t''
-agent-inspect\t''
-claude-code-logs\t''
-claude-code-transcript\t''
-codex\t''
-claude-desktop-server\t''
-claude-desktop\t''
-vscode\t''
-mcpsnoop\t''
-dbwizard-audit\t''
-dbwizard-proxy\t''
-dbwizard\t''
-structlog\t''
-marcus-python\t''
-jsonrpc\t''
-python-server\t''"
+complete -c mcplog -n "__fish_mcplog_using_subcommand mcp; and not __fish_seen_subcommand_from configure" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand mcp; and not __fish_seen_subcommand_from configure" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand mcp; and not __fish_seen_subcommand_from configure" -l log-tz -d 'The zone of log stamps that name none [default: local]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand mcp; and not __fish_seen_subcommand_from configure" -s j -l threads -d 'How many threads to read with [default: one a core, up to 8]' -r
@@ -783,21 +607,24 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand mcp; and __fish_seen_subco
 complete -c mcplog -n "__fish_mcplog_using_subcommand mcp; and __fish_seen_subcommand_from configure" -l remove -d 'Undo the change'
 complete -c mcplog -n "__fish_mcplog_using_subcommand mcp; and __fish_seen_subcommand_from configure" -s h -l help -d 'Print help'
 complete -c mcplog -n "__fish_mcplog_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "summary" -d 'Calls, failures, rates and latency by tool, and the commonest errors'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "failures" -d 'The failed calls, one by one or grouped by message'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "correlate" -d 'Each failure with its Diagnostic Report, or the errors logged nearby'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "health" -d 'A verdict on the last hour, for cron and Nagios'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "sources" -d 'Each file: its format, period, and lines used, ignored and damaged'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "activity" -d 'Every call, as a timeline of who did what'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "servers" -d 'Each server: its state, its faults and its standard error from that moment'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "runs" -d 'Traced agent runs, or one run\'s tree and first failure'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "compare" -d 'Two periods, two sets of logs or two runs, side by side'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "export" -d 'Write metrics, spans or a table for the systems that span machines'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "report" -d 'Write one self-contained HTML page'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "serve" -d 'Show that page live on this machine, with an API and metrics'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "evidence" -d 'Write a redacted, checked bundle to hand over, or verify one'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "record" -d 'Run a stdio server unchanged, and log its calls'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "mcp" -d 'Offer these analyses to an assistant, as a read-only MCP server'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "completions" -d 'Print a completion script'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "summary" -d 'Calls, failures, rates and latency by tool, and the commonest errors'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "failures" -d 'The failed calls, one by one or grouped by message'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "correlate" -d 'Each failure with its Diagnostic Report, or the errors logged nearby'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "health" -d 'A verdict for cron and Nagios: what is wrong now, and what has recovered'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "incidents" -d 'What went wrong, from when to when, or one incident\'s facts in order'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "tasks" -d 'Who holds what and since when, and what waits on it, or one task\'s history'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "show" -d 'One call in full: arguments, response, report and the lines around it'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "sources" -d 'Each file: its format, period, and lines used, ignored and damaged'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "activity" -d 'Every call, as a timeline of who did what'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "servers" -d 'Each server: its state, its faults and its standard error from that moment'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "runs" -d 'Traced agent runs, or one run\'s tree and first failure'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "compare" -d 'Two periods, two sets of logs or two runs, side by side'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "export" -d 'Write metrics, spans or a table for the systems that span machines'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "report" -d 'Write one self-contained HTML page'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "serve" -d 'Show that page live on this machine, with an API and metrics'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "evidence" -d 'Write a redacted, checked bundle to hand over, or verify one'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "record" -d 'Run a stdio server unchanged, and log its calls'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "mcp" -d 'Offer these analyses to an assistant, as a read-only MCP server'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "completions" -d 'Print a completion script'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c mcplog -n "__fish_mcplog_using_subcommand help; and __fish_seen_subcommand_from mcp" -f -a "configure" -d 'Add mcplog to a client, or route one of the client\'s servers through the recorder'

@@ -13,6 +13,7 @@ pub mod analysis;
 pub mod cli;
 pub mod evidence;
 pub mod formats;
+mod http;
 pub mod input;
 pub mod json;
 pub mod mcp;

@@ -69,10 +69,10 @@ pub struct Change {
     pub after: Figures,
 }
 
-/// The failures and the calls that a verdict rests on. As in `health`, harmless failures are left out.
+/// The failures and the calls that a verdict rests on. As in `health`, a harmless failure is a good call.
 pub fn judged(figures: &Figures) -> (u64, u64) {
     let failures = figures.counts.real_failures();
-    (failures, failures + figures.counts.ok)
+    (failures, figures.counts.failures + figures.counts.ok)
 }
 
 impl Change {

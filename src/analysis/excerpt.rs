@@ -43,7 +43,11 @@ impl Analysis for Excerpt {
         if selection == Selection::Selected
             && matches!(
                 record,
-                Record::Call(_) | Record::Fault(_) | Record::Server(_) | Record::Run(_)
+                Record::Call(_)
+                    | Record::Fault(_)
+                    | Record::Server(_)
+                    | Record::Run(_)
+                    | Record::Unlogged(_)
             )
         {
             self.records.push(record.clone());

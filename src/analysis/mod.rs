@@ -9,14 +9,18 @@ pub mod errors;
 pub mod excerpt;
 mod groups;
 pub mod health;
+pub mod incidents;
 mod latency;
 pub mod metrics;
 pub mod overview;
 pub mod runs;
 pub mod servers;
+pub mod show;
 pub mod summary;
 pub mod tally;
+pub mod tasks;
 pub mod timeline;
+pub mod wording;
 
 use crate::model::{Needs, Record, Selection};
 

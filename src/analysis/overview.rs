@@ -7,16 +7,21 @@ use super::{
     Analysis,
     calls::{Calls, List, Which},
     correlate::{self, Correlator},
-    errors::{ErrorGroup, Keys},
+    errors::ErrorGroup,
     health::{Health, Watch},
+    incidents::Incident,
     runs::{self, Contract, Runs},
     servers::{Server, Servers},
     summary::{By, Summary, SummaryBuilder},
+    tasks::{Tasks, TasksBuilder},
     timeline::{Chart, Timeline},
+    wording::Keys,
 };
-use crate::model::{Call, Context, Map, Needs, Record, Redact, Selection, Zone};
+use crate::model::{Call, Context, Filter, Map, Needs, Record, Redact, Selection, Zone};
 
 const MOST_TOOLS: usize = 200;
+const MOST_INCIDENTS: usize = 20;
+const MOST_TASKS: usize = 50;
 const MOST_SERVERS: usize = 50;
 const MOST_ERRORS: usize = 25;
 const EXAMPLES: usize = 3;
@@ -26,6 +31,8 @@ const MOST_CALLS: usize = 50;
 #[derive(Clone, Debug, Serialize, Redact!)]
 pub struct Overview {
     pub health: Health,
+    pub incidents: List<Incident>,
+    pub tasks: Tasks,
     pub summary: Summary,
     pub chart: Chart,
     pub errors: Vec<Explained>,
@@ -46,6 +53,7 @@ pub struct OverviewBuilder {
     zone: Zone,
     edits: bool,
     watch: Watch,
+    tasks: TasksBuilder,
     summariser: SummaryBuilder,
     timeline: Timeline,
     correlator: Correlator,
@@ -55,11 +63,19 @@ pub struct OverviewBuilder {
 }
 
 impl OverviewBuilder {
-    pub fn new(watch: Watch, correlator: Correlator, zone: Zone, edits: bool) -> Self {
+    pub fn new(
+        watch: Watch,
+        tasks: TasksBuilder,
+        correlator: Correlator,
+        zone: Zone,
+        edits: bool,
+    ) -> Self {
         Self {
             zone,
             edits,
             watch,
+            tasks,
+
             summariser: SummaryBuilder::new(By::Tool, zone),
             timeline: Timeline::default(),
             correlator,
@@ -69,8 +85,19 @@ impl OverviewBuilder {
         }
     }
 
-    pub fn finish(self, notes: &mut Vec<String>) -> Result<Overview> {
-        let Self { zone, watch, summariser, timeline, correlator, servers, runs, calls, .. } = self;
+    pub fn finish(self, filter: &Filter, notes: &mut Vec<String>) -> Result<Overview> {
+        let Self {
+            zone,
+            watch,
+            tasks,
+            summariser,
+            timeline,
+            correlator,
+            servers,
+            runs,
+            mut calls,
+            ..
+        } = self;
         let mut summary = summariser.finish(MOST_ERRORS, notes)?;
         summary.limit(Some(MOST_TOOLS));
         let mut examples: Map<u64, Vec<correlate::Row>> =
@@ -93,14 +120,18 @@ impl OverviewBuilder {
             examples: examples.remove(&group.key).unwrap_or_default(),
             group,
         };
+        let (health, mut picture) = watch.finish()?;
+        picture.incidents.retain(|incident| incident.reaches(filter.since));
         Ok(Overview {
-            health: watch.finish()?,
+            health,
+            incidents: List::newest(picture.incidents, Some(MOST_INCIDENTS)),
+            tasks: tasks.finish(filter, Some(MOST_TASKS)),
             errors: std::mem::take(&mut summary.errors).into_iter().map(explain).collect(),
             summary,
             chart: timeline.finish(zone),
             servers: List::top(servers.finish()?, Some(MOST_SERVERS)),
             runs: runs.finish(),
-            activity: calls.finish(),
+            activity: calls.take().list,
         })
     }
 }
@@ -111,6 +142,7 @@ impl Analysis for OverviewBuilder {
             context: Context::All,
             diagnostics: true,
             runs: true,
+            tasks: true,
             edits: self.edits,
             ..Needs::default()
         }
@@ -118,6 +150,7 @@ impl Analysis for OverviewBuilder {
 
     fn add(&mut self, record: &Record, selection: Selection) {
         self.watch.add(record, selection);
+        self.tasks.add(record, selection);
         self.summariser.add(record, selection);
         self.timeline.add(record, selection);
         self.correlator.add(record, selection);
@@ -128,6 +161,7 @@ impl Analysis for OverviewBuilder {
 
     fn merge(&mut self, other: Self) {
         self.watch.merge(other.watch);
+        self.tasks.merge(other.tasks);
         self.summariser.merge(other.summariser);
         self.timeline.merge(other.timeline);
         self.correlator.merge(other.correlator);

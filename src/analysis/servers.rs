@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Analysis, errors::Keys, groups::Groups};
+use super::{Analysis, groups::Groups, wording::Keys};
 use crate::formats::is_proxy;
 use crate::model::{Fault, Name, Record, Redact, Selection, State, Time, UNKNOWN, fingerprint};
 

@@ -56,6 +56,8 @@ pub struct Totals {
     pub figures: Figures,
     /// Requests that the client never sent. They are no calls.
     pub never_ran: u64,
+    /// Requests that a server received, but whose calls no log describes.
+    pub unlogged: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
@@ -101,6 +103,7 @@ pub struct SummaryBuilder {
     errors: Errors,
     faults: FaultTally,
     never_ran: u64,
+    unlogged: u64,
     /// The last quarter of an hour met, and the name of its hour or day. No zone splits one.
     bucket: Option<(i64, Name)>,
 }
@@ -108,7 +111,7 @@ pub struct SummaryBuilder {
 impl SummaryBuilder {
     pub fn new(by: By, zone: Zone) -> Self {
         let (groups, period, errors, faults) = Default::default();
-        Self { by, zone, groups, period, errors, faults, never_ran: 0, bucket: None }
+        Self { by, zone, groups, period, errors, faults, never_ran: 0, unlogged: 0, bucket: None }
     }
 
     fn enter_bucket(&mut self, time: Time) {
@@ -169,7 +172,11 @@ impl SummaryBuilder {
         Ok(Summary {
             by: self.by,
             period: self.period,
-            totals: Totals { figures: totals.finish(), never_ran: self.never_ran },
+            totals: Totals {
+                figures: totals.finish(),
+                never_ran: self.never_ran,
+                unlogged: self.unlogged,
+            },
             rows,
             hidden_rows: 0,
             errors,
@@ -193,6 +200,7 @@ impl Analysis for SummaryBuilder {
             (Record::Call(call), Selection::Selected) => self.add_call(call),
             (Record::Fault(fault), Selection::Selected) => self.faults.add(fault),
             (Record::NeverRan(_), Selection::Selected) => self.never_ran += 1,
+            (Record::Unlogged(unlogged), Selection::Selected) => self.unlogged += unlogged.count,
             _ => {}
         }
     }
@@ -204,6 +212,7 @@ impl Analysis for SummaryBuilder {
         });
         self.period.merge(other.period);
         self.never_ran += other.never_ran;
+        self.unlogged += other.unlogged;
         self.errors.merge(other.errors);
         self.faults.merge(other.faults);
     }

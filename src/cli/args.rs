@@ -21,7 +21,7 @@ macro_rules! examples {
     override_usage = "mcplog [COMMAND] [OPTIONS] [PATH]..."
 )]
 #[command(after_help = concat!(
-    examples!("failures --tool request_next_task" "correlate --window 2s" "health --quiet" "servers"),
+    examples!("failures --tool request_next_task" "correlate --window 2s" "health --quiet" "incidents" "servers"),
     "\n\nWith no command it runs summary. With no path it reads MCPLOG_PATH, else ./logs, else the folders of the MCP clients on this machine.",
     "\n\nExit status: 0 done, 1 could not do it or a named path was unreadable, 2 wrong usage. health follows Nagios: 0 OK, 1 WARNING, 2 CRITICAL, 3 UNKNOWN."
 ))]
@@ -41,9 +41,20 @@ pub enum Command {
     /// Each failure with its Diagnostic Report, or the errors logged nearby
     #[command(after_help = examples!("correlate --window 2s" "correlate --agent frontend-1 --full --limit 1"))]
     Correlate(Correlate),
-    /// A verdict on the last hour, for cron and Nagios
+    /// A verdict for cron and Nagios: what is wrong now, and what has recovered
     #[command(after_help = examples!("health" "health --quiet --since 15m --warning 5 --p95 2s" "health --sustained 3 --webhook URL"))]
     Health(Box<Health>),
+    /// What went wrong, from when to when, or one incident's facts in order
+    #[command(override_usage = "mcplog incidents [OPTIONS] [ID] [PATH]...")]
+    #[command(after_help = examples!("incidents" "incidents --since today --kind gridlock" "incidents 7c1e"))]
+    Incidents(Box<Incidents>),
+    /// Who holds what and since when, and what waits on it, or one task's history
+    #[command(override_usage = "mcplog tasks [OPTIONS] [ID|NAME] [PATH]...")]
+    #[command(after_help = examples!("tasks" "tasks 'Tax tables'" "tasks --agent frontend-1 --until 14:00"))]
+    Tasks(Tasks),
+    /// One call in full: arguments, response, report and the lines around it
+    #[command(after_help = examples!("show logs/conversations/conversations_20260309_140000.jsonl:12" "show --values server.log.2.gz:840"))]
+    Show(Show),
     /// Each file: its format, period, and lines used, ignored and damaged
     #[command(after_help = examples!("sources" "sources --limit all logs/" "sources --suggest server.log"))]
     Sources(Sources),
@@ -58,7 +69,7 @@ pub enum Command {
     #[command(after_help = examples!("runs" "runs latest-failed" "runs latest --contract contract.toml traces/"))]
     Runs(Runs),
     /// Two periods, two sets of logs or two runs, side by side
-    #[command(after_help = examples!("compare --at 14:30" "compare --at yesterday --period 1d" "compare old-logs/ new-logs/" "compare --runs run_a run_b"))]
+    #[command(after_help = examples!("compare --at restart" "compare --at 14:30" "compare --at yesterday --period 1d" "compare old-logs/ new-logs/" "compare --runs run_a run_b"))]
     Compare(Compare),
     /// Write metrics, spans or a table for the systems that span machines
     #[command(after_help = examples!("export prometheus -o textfiles/mcplog.prom" "export otlp --since 1h --endpoint http://localhost:4318" "export parquet -o web-1.parquet"))]
@@ -147,18 +158,53 @@ pub struct Health {
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Alerts")]
 pub struct Alerts {
-    /// Post an alert here when the status or the set of breaches changes
+    /// Post here when an incident opens, worsens or closes
     #[arg(long, value_name = "URL", env = "MCPLOG_WEBHOOK", hide_env_values = true)]
     pub webhook: Option<String>,
-    /// The shape of its body [default: by the URL's host]
+    /// The shape of its body [default: by the URL]
     #[arg(long, value_name = "SERVICE")]
     pub webhook_format: Option<Service>,
+    /// The integration key, for PagerDuty
+    #[arg(long, value_name = "KEY", env = "MCPLOG_ROUTING_KEY", hide_env_values = true)]
+    pub routing_key: Option<String>,
     /// Where to remember what was last alerted [default: a file in your state folder]
     #[arg(long, value_name = "FILE")]
     pub state: Option<PathBuf>,
     /// Alert only after this many bad runs in a row [default: 1]
     #[arg(long, value_name = "N")]
     pub sustained: Option<u32>,
+}
+
+#[derive(Args, Debug)]
+pub struct Incidents {
+    /// Show long messages whole
+    #[arg(long)]
+    pub full: bool,
+    #[command(flatten)]
+    pub limits: Limits,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args, Debug)]
+pub struct Tasks {
+    /// Show long blockers and messages whole
+    #[arg(long)]
+    pub full: bool,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args, Debug)]
+pub struct Show {
+    /// The place, as other commands print it
+    #[arg(value_name = "PATH:LINE")]
+    pub location: String,
+    /// Show long lines and values whole
+    #[arg(long)]
+    pub full: bool,
+    #[command(flatten)]
+    pub shared: Shared,
 }
 
 #[derive(Args, Debug)]
@@ -207,7 +253,7 @@ pub struct Runs {
 
 #[derive(Args, Debug)]
 pub struct Compare {
-    /// Compare the calls before this time with those from then on
+    /// Compare the calls before this time with those from then on; restart is the latest one
     #[arg(long, value_name = "TIME", group = "sides")]
     pub at: Option<String>,
     /// How much to take on each side of --at [default: all there is]
@@ -240,9 +286,9 @@ pub struct Export {
     /// Write this file, whole or not at all [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// Post spans to this OTLP/HTTP collector; OTEL_EXPORTER_OTLP_HEADERS adds headers
+    /// Post spans to this OTLP/HTTP collector, or with no URL to the one in OTEL_EXPORTER_OTLP_ENDPOINT
     #[arg(long, value_name = "URL", conflicts_with = "output")]
-    pub endpoint: Option<String>,
+    pub endpoint: Option<Option<String>>,
     /// The host named in spans and rows [default: this machine's name]
     #[arg(long, value_name = "NAME")]
     pub host: Option<String>,

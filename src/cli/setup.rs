@@ -62,6 +62,7 @@ impl Setup {
             zone: input.tz.or(config.tz.as_ref().map(|zone| zone.0)).unwrap_or_default(),
             same_logs: redactor.sentence(same_logs(&input)),
             same_period: same_period(&filters),
+            same_end: filters.until.as_ref().map(|until| format!("--until {}", quoted(until))),
             ..RenderOptions::default()
         };
         let from_environment = env::var_os("MCPLOG_PATH")
@@ -92,7 +93,16 @@ impl Setup {
             redactor,
             options,
         };
-        Ok(Self { settings, params: Params { limit, ..filters.into() }, config, printer })
+        Ok(Self {
+            settings,
+            params: Params {
+                limit,
+                folds: matches!(format, OutputFormat::Table | OutputFormat::Markdown),
+                ..filters.into()
+            },
+            config,
+            printer,
+        })
     }
 
     pub fn with(mut self, add: impl FnOnce(&mut Params)) -> Self {

@@ -12,7 +12,9 @@ use super::{
 use crate::{
     input::Line,
     json::Json,
-    model::{BlindSpot, Call, Edit, Name, Needs, Outcome, Stamp, Text, kind},
+    model::{
+        BlindSpot, Call, Edit, Name, Needs, Outcome, Record, Stamp, TaskEvent, TaskNews, Text, kind,
+    },
 };
 
 pub static FORMAT: Format = Format {
@@ -59,8 +61,11 @@ impl Reader for Backlog {
             Some(Err(message)) => call.fail(kind::TOOL_ERROR, message),
             Some(Ok(())) => {}
         }
-        if out.source.needs.context_of(call.failed()) {
+        if out.source.needs.context_of(call.failed()) || out.source.needs.tasks {
             add_context(&mut call, operation.line, out.source.needs);
+        }
+        if out.source.needs.tasks && !call.failed() {
+            emit_task(&call, operation.line, out);
         }
         out.call(call);
         Ok(())
@@ -112,4 +117,33 @@ fn add_context(call: &mut Call, line: Json, needs: Needs) {
             new: new.or(whole).text().unwrap_or_default(),
         });
     }
+}
+
+/// What a write that succeeded did to a task.
+fn emit_task(call: &Call, line: Json, out: &mut Out) {
+    let (Some(server), Some(id)) = (&call.server, &call.resource) else { return };
+    let params = line.get("params");
+    let field = |name| params.get(name).or(params.get("fields").get(name));
+    let reasons = field("blocked_reason");
+    let reason = || {
+        let list: Vec<_> = reasons.items().filter_map(Json::str).collect();
+        if list.is_empty() {
+            reasons.text().filter(|_| !reasons.is_array())
+        } else {
+            Some(list.join("; ").into())
+        }
+    };
+    let news = match (call.detail().and_then(|it| it.action.as_deref()), field("status").keyword())
+    {
+        _ if !id.starts_with("TASK-") => return,
+        (Some("deleted"), _) | (_, b"cancelled") => TaskNews::Deleted,
+        (_, b"done") => TaskNews::Done,
+        (_, b"in_progress") => TaskNews::Started,
+        (_, b"blocked") => TaskNews::Blocked(reason()),
+        (Some("updated"), b"open") => TaskNews::Reopened,
+        _ => TaskNews::Named,
+    };
+    let event = TaskEvent::new(news, server.clone(), call.time, out.location());
+    let (task, name, agent) = (Some(id.clone()), field("title").text(), call.agent.clone());
+    out.emit(Record::Task(Box::new(TaskEvent { task, name, agent, ..event })));
 }

@@ -3,7 +3,7 @@
 use std::{path::Path, time::Duration};
 
 use super::{Log, Sample, defined::Defined, log, reader::Reader};
-use crate::model::{Name, slug};
+use crate::model::{Name, Needs, slug};
 
 #[derive(Debug)]
 pub struct Format {
@@ -15,8 +15,11 @@ pub struct Format {
     pub json: bool,
     /// Its lines also turn up inside other logs, so a few of them prove nothing.
     pub embeds: bool,
-    /// Without calls it is read only for questions that need diagnostics.
     pub holds_calls: bool,
+    /// Whether it can hold any of what a question needs.
+    pub is_needed: fn(Needs) -> bool,
+    /// The server whose process it describes, in lines with no stamps.
+    pub process_of: Option<&'static str>,
     /// What its old files hold cannot change the answer about a later period.
     pub skippable_when_old: bool,
     pub grouping: Grouping,
@@ -125,6 +128,8 @@ impl Format {
             json: true,
             embeds: false,
             holds_calls: true,
+            is_needed: |_| true,
+            process_of: None,
             skippable_when_old: true,
             grouping: Grouping::EachFile,
             matching: Matching::new(name, Vantage::Server),

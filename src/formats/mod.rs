@@ -31,6 +31,7 @@ pub use defined::{Mistake, Suggestion, define, inferred, suggest};
 pub use detect::{Detected, Sample, detect};
 pub use format::{Format, Grouping, Matching, Spelling, Vantage};
 pub use log::{Log, Sink, Turn};
+pub use marcus::TASK_SERVER;
 pub use reader::Source;
 
 static FORMATS: &[&Format] = &[

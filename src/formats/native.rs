@@ -14,7 +14,7 @@ use crate::{
     json::Json,
     model::{
         AgentEvent, Call, Detail, Diagnostic, Fault, Location, Millis, Needs, Outcome, Record,
-        Report, Run, ServerEvent, Stamp, VERSION,
+        Report, Run, ServerEvent, Stamp, TaskEvent, Unlogged, VERSION,
     },
 };
 
@@ -190,6 +190,8 @@ fn other(record_type: Json, line: &[u8], here: Location) -> Result<Record, Skip>
         b"report" => Record::Report(decode(line, |it: &mut Report| it.location = here)?.into()),
         b"agent" => Record::Agent(decode(line, |it: &mut Box<AgentEvent>| it.location = here)?),
         b"run" => Record::Run(decode(line, |it: &mut Box<Run>| it.location = here)?),
+        b"task" => Record::Task(decode(line, |it: &mut Box<TaskEvent>| it.location = here)?),
+        b"unlogged" => Record::Unlogged(decode(line, |it: &mut Unlogged| it.location = here)?),
         _ => return Err(Skip::Ignored),
     })
 }

@@ -89,6 +89,11 @@ impl Out<'_> {
         Location { origin: self.origin.clone(), line: self.line }
     }
 
+    #[inline]
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
     /// How many lines of the file the current record takes up.
     pub fn span(&self) -> u64 {
         self.outer.span.into()

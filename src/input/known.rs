@@ -189,3 +189,18 @@ pub(super) fn opencode_settings(
 fn is_on_a_drive(path: &Path) -> bool {
     matches!(path.as_os_str().as_encoded_bytes(), [_, b':', ..])
 }
+
+/// A log, with those in which its server writes of the same calls. For Marcus that is the Python log.
+pub fn with_companions(log: &Path) -> Vec<PathBuf> {
+    let above =
+        log.parent().filter(|folder| folder.ends_with("conversations")).and_then(Path::parent);
+    let entries = above
+        .map(|folder| if folder == "" { Path::new(".") } else { folder })
+        .and_then(|folder| folder.read_dir().ok());
+    let files = entries
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with("marcus_"));
+    [log.into()].into_iter().chain(files.map(|entry| entry.path())).collect()
+}

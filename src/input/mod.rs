@@ -24,7 +24,7 @@ mod wrapper;
 pub use archive::{Unpacker, is_archive};
 pub use chunks::{Chunk, Chunks, LINE_LIMIT, SHRANK};
 pub use decode::{Encoding, Opened, read_text};
-pub use known::{Place, default_places, recorder_folder, state_folder};
+pub use known::{Place, default_places, recorder_folder, state_folder, with_companions};
 pub use layout::Layout;
 pub(crate) use line::holds;
 pub use line::{Label, Line};

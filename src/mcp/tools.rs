@@ -78,6 +78,12 @@ pub static TOOLS: &[Tool] = &[
         "Failed calls with the Diagnostic Report, standard error or traceback that the server wrote at that moment."),
     tool("get_health", Command::Health, &[],
         "A verdict (ok, warning, critical or unknown) with its evidence, on the last hour unless `since` is given."),
+        tool("list_incidents", Command::Incidents, &["id", "task", "limit"],
+        "Each stretch in which one thing was wrong (gridlock, no-progress, failing, failed-start, crash, silent, hung-call), with its start, end and facts."),
+    Tool { takes_filters: false, ..tool("list_tasks", Command::Tasks, &["task", "server", "agent", "since", "until", "limit"],
+        "Who holds which task and since when, blockers, lost leases, what waits on what, and what each agent is doing. With `task`, its history.") },
+    Tool { takes_filters: false, required: &["location"], ..tool("show_call", Command::Show, &[],
+        "One call in full, with its report and the log lines around it.") },
     Tool { takes_filters: false, ..tool("list_server_faults", Command::Servers, &["server", "client", "kind", "ignoreKind", "since", "until", "limit"],
         "Each server's state and faults, such as failed starts and crashes, with its standard error from that moment.") },
     tool("list_activity", Command::Activity, &["task", "slowest", "limit"],
@@ -195,7 +201,10 @@ impl Tool {
             || answer["hidden_rows"].as_u64() > Some(0);
         let is_ranked = request.params.group
             || request.params.slowest
-            || matches!(self.command, Some(Command::Summary | Command::Compare | Command::Health));
+            || matches!(
+                self.command,
+                Some(Command::Summary | Command::Compare | Command::Health | Command::Tasks)
+            );
         let longest_text = if self.command.is_none() { MOST_BYTES / 2 } else { LONGEST_TEXT };
         let was_clipped = bounds::clip_strings(&mut answer, longest_text);
         let was_shortened =

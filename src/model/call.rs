@@ -97,7 +97,7 @@ pub struct Detail {
     /// The call failed because it had no attempt left.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub exhausted: bool,
-    /// When a call with no answer last showed progress, or was reported as still working.
+    /// When it last showed progress, or was reported as still working.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_progress: Option<Time>,
     /// The server's own advice on the failure.
@@ -108,6 +108,9 @@ pub struct Detail {
     pub action: Option<Name>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub delegated_by: Option<Name>,
+    /// The name of the task that is its resource.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task_name: Option<Text>,
     /// Present only when values were asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub arguments: Option<Value>,
@@ -188,6 +191,13 @@ impl Call {
 
     pub fn is_harmless(&self) -> bool {
         kind::HARMLESS.iter().any(|kind| self.has_kind(kind))
+    }
+
+    /// What `--grep` looks at.
+    pub fn searched(&self) -> [Option<&str>; 5] {
+        let [tool, agent, resource, kind] =
+            [&self.tool, &self.agent, &self.resource, &self.kind].map(Option::as_deref);
+        [self.error.as_deref(), tool, agent, resource, kind]
     }
 
     pub fn tool_name(&self) -> &str {

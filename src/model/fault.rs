@@ -51,6 +51,19 @@ impl Fault {
         Self { time, server, tool, kind, cause, message, stderr, location, clues }
     }
 
+    /// What the client or the server said, with the last words of standard error.
+    pub fn reason(&self) -> Text {
+        let last_words = self
+            .stderr
+            .as_deref()
+            .filter(|_| self.location.origin.client.is_some())
+            .and_then(|stderr| stderr.lines().last());
+        last_words.map_or_else(
+            || self.message.clone(),
+            |words| format!("{}: {}", &*self.message, words.trim()).into(),
+        )
+    }
+
     pub fn order(&self) -> (Option<Time>, (usize, u64)) {
         (self.time, self.location.order())
     }

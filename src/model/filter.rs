@@ -2,7 +2,9 @@
 
 use regex::Regex;
 
-use super::{Call, Fault, Name, Record, Run, Time, UNKNOWN, slug};
+use super::{
+    Call, Fault, Name, Record, Run, TASK_REQUEST, TaskEvent, TaskNews, Time, UNKNOWN, slug,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -61,7 +63,16 @@ impl Filter {
             Record::Server(event) => {
                 self.fits_server(event.server.as_deref()) && self.tools.is_empty()
             }
-            Record::Report(_) | Record::Diagnostic(_) | Record::Agent(_) => true,
+            Record::Task(event) => self.fits_task(event),
+            // They name no tool or agent, so they could be any that was asked for.
+            Record::Unlogged(unlogged) => {
+                allows(&self.servers, Some(&unlogged.server))
+                    && self.clients.is_empty()
+                    && self.run.is_none()
+            }
+            Record::Report(_) | Record::Diagnostic(_) | Record::Agent(_) | Record::Process(_) => {
+                true
+            }
         };
         let has_client = matches!(
             record,
@@ -80,7 +91,7 @@ impl Filter {
             && self.until.is_none_or(|until| time.is_some_and(|time| time < until))
     }
 
-    fn greps<'a>(&self, texts: impl IntoIterator<Item = Option<&'a str>>) -> bool {
+    pub fn greps<'a>(&self, texts: impl IntoIterator<Item = Option<&'a str>>) -> bool {
         self.grep
             .as_ref()
             .is_none_or(|grep| texts.into_iter().flatten().any(|text| grep.is_match(text)))
@@ -107,7 +118,19 @@ impl Filter {
             && self.fits_kind(call.kind.as_deref())
             && allows(&self.resources, resource)
             && allows(self.run.as_slice(), call.session.as_deref())
-            && self.greps([call.error.as_deref(), tool, agent, resource, call.kind.as_deref()])
+            && self.greps(call.searched())
+    }
+
+    /// What happens to a task concerns every agent and tool. Only a wait is one agent's call.
+    fn fits_task(&self, event: &TaskEvent) -> bool {
+        let fits_wait = || {
+            allows(&self.tools, Some(TASK_REQUEST))
+                && allows(&self.agents, event.agent.as_deref())
+                && self.resources.is_empty()
+        };
+        allows(&self.servers, Some(&event.server))
+            && self.run.is_none()
+            && (event.news != TaskNews::ToldToWait || fits_wait())
     }
 
     fn fits_server(&self, server: Option<&str>) -> bool {

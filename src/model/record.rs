@@ -5,15 +5,12 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Call, Diagnostic, Fault, Location, Mask, Name, Outcome, Redact, Redactable, Report, Run,
-    ServerEvent, State, Text, Time,
+    Call, Diagnostic, Fault, Location, Mask, Name, Outcome, Process, Redact, Redactable, Report,
+    Run, ServerEvent, State, TaskEvent, Text, Time, Unlogged,
 };
 
 /// The `mcplog` key of each stored record. Every later release must go on reading this one.
 pub const VERSION: u32 = 1;
-
-/// The tool with which a Marcus agent asks for work.
-pub const TASK_REQUEST: &str = "request_next_task";
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
@@ -32,6 +29,10 @@ pub enum Record {
     Diagnostic(Box<Diagnostic>),
     Agent(Box<AgentEvent>),
     Run(Box<Run>),
+    Task(Box<TaskEvent>),
+    Unlogged(Unlogged),
+    #[serde(skip)]
+    Process(Box<Process>),
 }
 
 impl From<Call> for Record {
@@ -74,6 +75,9 @@ impl Record {
             Self::Diagnostic(diagnostic) => (Some(diagnostic.time), &diagnostic.location),
             Self::Agent(event) => (Some(event.time), &event.location),
             Self::Run(run) => (run.start, &run.location),
+            Self::Task(event) => (event.time, &event.location),
+            Self::Unlogged(unlogged) => (unlogged.time, &unlogged.location),
+            Self::Process(process) => (None, &process.location),
         }
     }
 }
@@ -89,6 +93,9 @@ impl Redactable for Record {
             Self::Diagnostic(diagnostic) => diagnostic.redact(mask),
             Self::Agent(event) => event.redact(mask),
             Self::Run(run) => run.redact(mask),
+            Self::Task(event) => event.redact(mask),
+            Self::Unlogged(unlogged) => unlogged.redact(mask),
+            Self::Process(_) => {}
         }
     }
 }
@@ -134,6 +141,7 @@ pub struct Needs {
     pub diagnostics: bool,
     pub report_text: bool,
     pub runs: bool,
+    pub tasks: bool,
     /// Check lines for damage even if they cannot hold a record.
     pub every_line: bool,
     /// What it takes to match calls with those of other logs.
@@ -149,6 +157,7 @@ impl Needs {
             diagnostics: self.diagnostics || other.diagnostics,
             report_text: self.report_text || other.report_text,
             runs: self.runs || other.runs,
+            tasks: self.tasks || other.tasks,
             every_line: self.every_line || other.every_line,
             clues: self.clues || other.clues,
         }

@@ -10,7 +10,7 @@ use serde_json::Value;
 pub type Name = compact_str::CompactString;
 
 /// Free text, such as an error message. The `strict` profile drops it, and keeps a [`Name`].
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Text(String);
 
 impl<S: Into<String> + AsRef<str>> From<S> for Text {

@@ -1,13 +1,20 @@
-//! Posts JSON, with a timeout and retries. A URL can be a credential, so no message holds one.
+//! Posts, with a timeout and retries. A URL can be a credential, so no message holds one.
 
-use std::time::{Duration, SystemTime};
-
-use ureq::{
-    http::{HeaderMap, Uri},
-    tls::{Certificate, RootCerts, TlsConfig},
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
 };
 
-const TIMEOUT: Duration = Duration::from_secs(5);
+use flate2::{Compression, write::GzEncoder};
+use rustls::pki_types::{CertificateDer, pem::PemObject};
+use ureq::{
+    http::{HeaderMap, Uri},
+    tls::{Certificate, ClientCert, PrivateKey, RootCerts, TlsConfig},
+};
+
+use crate::output::alert::Post;
+
 const BACKOFF_MILLIS: [u64; 3] = [100, 200, 400];
 /// A service that asks for a longer wait is not waited for.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
@@ -19,41 +26,61 @@ pub enum Retry {
     Unavailable,
 }
 
+#[derive(Default)]
+pub struct Options {
+    pub headers: Vec<(String, String)>,
+    pub timeout: Option<Duration>,
+    /// A file of certificates to trust in place of the system's.
+    pub certificate: Option<PathBuf>,
+    /// The files of a certificate chain and a key with which to identify this machine.
+    pub identity: Option<(PathBuf, PathBuf)>,
+    pub compresses: bool,
+}
+
 pub struct Endpoint {
     uri: Uri,
-    headers: Vec<(String, String)>,
+    options: Options,
     agent: ureq::Agent,
 }
 
-struct Failure {
-    why: String,
+pub struct Failure {
+    /// What went wrong, and what to check.
+    pub why: String,
+    /// What the service answered.
+    pub body: String,
     is_passing: bool,
     wait: Option<Duration>,
 }
 
 impl Endpoint {
-    /// `None` unless `url` is an http or https URL.
-    pub fn new(url: &str, headers: Vec<(String, String)>) -> Option<Self> {
-        let uri: Uri = url.trim().parse().ok()?;
+    pub fn new(url: &str, options: Options) -> Result<Self, String> {
+        let is_web =
+            |uri: &Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.host().is_some();
+        let uri = url
+            .trim()
+            .parse()
+            .ok()
+            .filter(is_web)
+            .ok_or("the address must be an http or https URL")?;
         let config = ureq::Agent::config_builder()
-            .timeout_global(Some(TIMEOUT))
+            .timeout_global(options.timeout)
             .http_status_as_error(false)
             .max_redirects(0)
-            .tls_config(tls());
-        let agent = config.user_agent(concat!("mcplog/", env!("CARGO_PKG_VERSION"))).build().into();
-        (matches!(uri.scheme_str(), Some("http" | "https")) && uri.host().is_some())
-            .then_some(Self { uri, headers, agent })
+            .proxy(super::proxy::for_uri(&uri)?)
+            .tls_config(tls(&options)?)
+            .user_agent(concat!("mcplog/", env!("CARGO_PKG_VERSION")));
+        Ok(Self { uri, options, agent: config.build().into() })
     }
 
     pub fn uri(&self) -> &Uri {
         &self.uri
     }
 
-    /// The body of the answer, or what went wrong and what to check.
-    pub fn post(&self, body: &[u8], retry: Retry) -> Result<String, String> {
+    /// Gives the body of the answer.
+    pub fn post(&self, post: &Post, retry: Retry) -> Result<String, Failure> {
         let mut backoff = BACKOFF_MILLIS.map(Duration::from_millis).into_iter();
         loop {
-            let failure = match self.attempt(body, retry) {
+            let failure = match self.attempt(post, retry) {
                 Ok(answer) => return Ok(answer),
                 Err(failure) => failure,
             };
@@ -61,60 +88,104 @@ impl Endpoint {
                 .next()
                 .filter(|_| failure.is_passing)
                 .map(|usual| failure.wait.unwrap_or(usual));
-            std::thread::sleep(wait.filter(|wait| *wait <= LONGEST_WAIT).ok_or(failure.why)?);
+            std::thread::sleep(wait.filter(|wait| *wait <= LONGEST_WAIT).ok_or(failure)?);
         }
     }
 
-    fn attempt(&self, body: &[u8], retry: Retry) -> Result<String, Failure> {
-        let request = self.agent.post(&self.uri).content_type("application/json");
-        let request =
-            self.headers.iter().fold(request, |request, (name, value)| request.header(name, value));
-        let mut response = request.send(body).map_err(lost)?;
+    fn attempt(&self, post: &Post, retry: Retry) -> Result<String, Failure> {
+        let own = self.options.headers.iter().map(|(name, value)| (name.as_str(), value));
+        let headers = post.headers.iter().map(|(name, value)| (*name, value)).chain(own);
+        let request = headers
+            .fold(self.agent.post(&self.uri), |request, (name, value)| request.header(name, value));
+        let sent = if self.options.compresses {
+            let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
+            let packed = packed.write_all(&post.body).and_then(|()| packed.finish());
+            packed
+                .map_err(Into::into)
+                .and_then(|body| request.header("Content-Encoding", "gzip").send(&body[..]))
+        } else {
+            request.send(&post.body[..])
+        };
+        let mut response = sent.map_err(lost)?;
+        let body = response.body_mut().read_to_string().unwrap_or_default();
+
         let status = response.status();
         let check = match status.as_u16() {
-            200..=299 => return Ok(response.body_mut().read_to_string().unwrap_or_default()),
+            200..=299 => return Ok(body),
             300..=399 => "Redirects are not followed; give the final address.",
             401 | 403 | 404 | 410 => "Check that the address and its credentials are still valid.",
             429 | 500.. => "Check that the service is up and is not limiting this sender.",
-            _ => "Check that the service takes this kind of JSON.",
+            _ => "Check that the service takes this kind of body.",
         };
         let is_passing = matches!(status.as_u16(), 429 | 502..=504)
             || status.is_server_error() && retry == Retry::AnyServerError;
         Err(Failure {
             why: format!("the service answered {status}. {check}"),
+            body,
             is_passing,
             wait: retry_after(response.headers()),
         })
     }
 }
 
-/// Trusts the system's certificates, or those that `SSL_CERT_FILE` or `SSL_CERT_DIR` names.
+/// The system's certificates, or those that `SSL_CERT_FILE` or `SSL_CERT_DIR` names.
+pub fn tls_roots() -> Vec<CertificateDer<'static>> {
+    rustls_native_certs::load_native_certs().certs
+}
+
 #[expect(
     deprecated,
     reason = "ring has no post-quantum key exchange, but builds in a tenth of the time"
 )]
-fn tls() -> TlsConfig {
-    let found = rustls_native_certs::load_native_certs().certs;
-    let roots: Vec<_> = found.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
-    TlsConfig::builder()
+fn tls(options: &Options) -> Result<TlsConfig, String> {
+    let unusable = |path: &Path, error: &dyn std::fmt::Display| {
+        format!("cannot use {}: {error}", path.display())
+    };
+    let read = |path: &PathBuf| {
+        CertificateDer::pem_file_iter(path)
+            .and_then(Iterator::collect)
+            .map_err(|error| unusable(path, &error))
+    };
+    let own = |found: Vec<CertificateDer>| {
+        found.iter().map(|der| Certificate::from_der(der).to_owned()).collect::<Vec<_>>()
+    };
+    let roots = own(options.certificate.as_ref().map_or_else(|| Ok(tls_roots()), read)?);
+    let identity = options.identity.as_ref().map(|(chain, key)| {
+        let pem = std::fs::read(key).map_err(|error| unusable(key, &error))?;
+        let key = PrivateKey::from_pem(&pem).map_err(|error| unusable(key, &error))?;
+        Ok::<_, String>(ClientCert::new_with_certs(&own(read(chain)?), key))
+    });
+    Ok(TlsConfig::builder()
         .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into())
         .root_certs(RootCerts::new_with_certs(&roots))
-        .build()
+        .client_cert(identity.transpose()?)
+        .build())
 }
 
 fn lost(error: ureq::Error) -> Failure {
+    let tls = match &error {
+        ureq::Error::Io(error) => error
+            .get_ref()
+            .and_then(|inner| inner.downcast_ref::<rustls::Error>())
+            .map(ToString::to_string),
+        ureq::Error::Rustls(error) => Some(error.to_string()),
+        ureq::Error::Tls(why) => Some((*why).into()),
+        _ => None,
+    };
     let what = match &error {
-        ureq::Error::Timeout(_) => format!("no answer in {} s", TIMEOUT.as_secs()),
+        ureq::Error::Timeout(_) => "no answer came in time".into(),
         ureq::Error::HostNotFound => "the host was not found".into(),
         ureq::Error::Io(error) => format!("the connection failed ({})", error.kind()),
-        ureq::Error::Tls(_) | ureq::Error::Rustls(_) => "no secure connection could be made".into(),
+        ureq::Error::ConnectProxyFailed(why) => format!("the proxy refused ({why})"),
         _ => "the request failed".into(),
     };
-    Failure {
-        why: format!("{what}. Check the address, the network and any proxy."),
-        is_passing: true,
-        wait: None,
-    }
+    let why = match &tls {
+        Some(why) => {
+            format!("a TLS error: {why}. For a private CA, name its certificate in SSL_CERT_FILE.")
+        }
+        None => format!("{what}. Check the address, the network and any proxy."),
+    };
+    Failure { why, body: String::new(), is_passing: tls.is_none(), wait: None }
 }
 
 /// Seconds, or a date.

@@ -98,6 +98,27 @@ impl<R> Column<R> {
         Self { shown: Some((title, fit, Box::new(show))), ..self }
     }
 
+    /// This column for rows that each hold an `R`. Only tables show it.
+    pub fn within<S>(self, get: fn(&S) -> &R) -> Column<S>
+    where
+        R: 'static,
+        S: 'static,
+    {
+        let lift = |(title, fit, show): (_, _, Show<R>)| {
+            (
+                title,
+                fit,
+                Box::new(move |row: &S, options: &RenderOptions| show(get(row), options))
+                    as Show<S>,
+            )
+        };
+        Column { data: None, shown: self.shown.map(lift), only_if_varied: self.only_if_varied }
+    }
+
+    pub fn title(&self) -> &'static str {
+        self.shown.as_ref().map_or("", |(title, ..)| title)
+    }
+
     pub fn only_if_varied(self) -> Self {
         Self { only_if_varied: true, ..self }
     }

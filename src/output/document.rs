@@ -53,6 +53,8 @@ pub enum Block {
     Paragraph(Vec<Span>),
     /// One line that programs read or people copy, so it is never wrapped.
     Command(Span),
+    /// A first line for Nagios, and the performance data that follow its bar.
+    Verdict(Span, String),
     /// Lines whose layout matters, such as a traceback or a diff.
     Verbatim(Vec<Span>),
     Table(Table),
@@ -86,6 +88,10 @@ impl Document {
 
     pub fn command(&mut self, span: Span) {
         self.0.push((0, Block::Command(span)));
+    }
+
+    pub fn nagios(&mut self, verdict: Span, figures: String) {
+        self.0.push((0, Block::Verdict(verdict, figures)));
     }
 
     pub fn verbatim(&mut self, indent: usize, lines: impl IntoIterator<Item = Span>) {

@@ -2,11 +2,12 @@
 
 use std::{
     fs::{self, File},
-    io::{BufWriter, Write},
+    io::{BufWriter, Read, Seek, SeekFrom, Write},
     path::Path,
 };
 
 use anyhow::{Context, Result};
+use bstr::ByteSlice;
 
 /// Who may read a new file.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,6 +21,29 @@ pub enum Access {
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Whether a file is empty, or is a page or an export that some release of mcplog wrote.
+pub fn is_own_output(path: &Path) -> bool {
+    const ENOUGH: u64 = 4096;
+    let ends = || {
+        let (mut file, mut head, mut tail) = (File::open(path)?, Vec::new(), Vec::new());
+        (&file).take(ENOUGH).read_to_end(&mut head)?;
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(ENOUGH)))?;
+        file.read_to_end(&mut tail).map(|_| (head, tail))
+    };
+    ends().is_ok_and(|(head, tail)| {
+        head.is_empty()
+            || head.starts_with(b"# HELP mcplog_")
+            || head.to_ascii_lowercase().starts_with(b"<!doctype html>")
+                && head.contains_str("<title>mcplog")
+            || head.starts_with(br#"{"resourceSpans":"#)
+                && head.contains_str(r#""scope":{"name":"mcplog""#)
+            || head.starts_with(b"PAR1")
+                && ["duration_ms", "attempts", "rated"]
+                    .iter()
+                    .all(|column| tail.contains_str(column))
+    })
 }
 
 /// Writes beside `path` and renames. A link is written through, and an old file's permissions stay.

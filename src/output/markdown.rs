@@ -10,6 +10,9 @@ pub fn render(document: &Document, headers: bool) -> String {
         Block::Gap => None,
         Block::Paragraph(spans) => Some(spans.iter().map(inline).collect::<Vec<_>>().join(" · ")),
         Block::Command(span) => Some(fenced(std::slice::from_ref(span))),
+        Block::Verdict(span, figures) => {
+            Some(fenced(&[span.tone.of(format!("{} | {figures}", span.text))]))
+        }
         Block::Verbatim(lines) => Some(fenced(lines)),
         Block::Table(table) => Some(grid(table, headers)),
     });

@@ -64,14 +64,22 @@ pub fn render(document: &Document, width: usize, colour: bool, headers: bool) ->
         match block {
             Block::Gap => screen.text.push('\n'),
             Block::Paragraph(spans) => screen.paragraph(*indent, spans),
-            Block::Command(span) => screen.line(*indent, &screen.paint(span)),
+            Block::Command(span) | Block::Verdict(span, _) => {
+                screen.line(*indent, &screen.paint(span))
+            }
             Block::Verbatim(lines) => {
                 lines.iter().for_each(|line| screen.line(*indent, &screen.paint(line)))
             }
             Block::Table(table) => screen.table(*indent, table, headers),
         }
     }
-    screen.text
+    match document.0.first() {
+        // Nagios takes whatever follows a bar, on any line, for performance data.
+        Some((_, Block::Verdict(_, figures))) => {
+            screen.text.replace('|', "¦").replacen('\n', &format!(" | {figures}\n"), 1)
+        }
+        _ => screen.text,
+    }
 }
 
 impl Screen {
@@ -101,9 +109,20 @@ impl Screen {
             |column: &usize| table.columns[*column].1 == Fit::Below && !shown.contains(column);
         let below: Vec<_> = (0..table.columns.len()).filter(is_below).collect();
 
-        let side_by_side: usize =
-            shown.iter().map(|&column| width_of(table, column) + GUTTER).sum();
-        if !below.is_empty() && side_by_side > room + GUTTER {
+        let width = |&column: &usize| width_of(table, column) + GUTTER;
+        let side_by_side: usize = shown.iter().map(width).sum();
+        let (last, before) = shown.split_last().unwrap_or((&0, &[]));
+        let margin: usize = before.iter().map(width).sum();
+        // A last column of prose wraps within itself, and what is below the row lines up with it.
+        let is_prose = table.columns[*last].1 == Fit::Wraps
+            && table.columns[*last].0.is_empty()
+            && margin + 3 * NARROWEST <= room;
+        if !below.is_empty() && is_prose {
+            return table
+                .rows
+                .iter()
+                .for_each(|row| self.prose_row(indent, table, row, &shown, &below));
+        } else if !below.is_empty() && side_by_side > room + GUTTER {
             // Alignment is worth less than a name that would have to be cut for it.
             for row in &table.rows {
                 let spans = shown
@@ -149,6 +168,36 @@ impl Screen {
                 self.lines_below(indent, row, &below);
             }
         }
+    }
+
+    fn prose_row(
+        &mut self,
+        indent: usize,
+        table: &Table,
+        row: &[Span],
+        shown: &[usize],
+        below: &[usize],
+    ) {
+        let Some((&last, before)) = shown.split_last() else { return };
+        let (mut lead, mut margin) = (" ".repeat(indent), indent);
+        for &column in before {
+            let width = width_of(table, column);
+            let (padding, text) = (
+                " ".repeat(width - printable(&row[column].text, &[]).width()),
+                self.paint(&row[column]),
+            );
+            lead += &if table.columns[column].1 == Fit::Number {
+                padding + &text
+            } else {
+                text + &padding
+            };
+            lead += &" ".repeat(GUTTER);
+            margin += width + GUTTER;
+        }
+        let start = self.text.len();
+        self.paragraph(margin, &row[last..=last]);
+        self.text.replace_range(start..(start + margin).min(self.text.len() - 1), &lead);
+        self.lines_below(margin.saturating_sub(GUTTER), row, below);
     }
 
     fn lines_below(&mut self, indent: usize, row: &[Span], columns: &[usize]) {

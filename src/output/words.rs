@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::model::{Time, Zone};
+pub use crate::model::{counted, lasting, number};
 
 /// What views need to know beside the result.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +13,8 @@ pub struct RenderOptions {
     pub same_logs: String,
     /// The options that give it the same period, if they can be said briefly.
     pub same_period: Option<String>,
+    /// The option that gives it the same end.
+    pub same_end: Option<String>,
     /// Show long text, and the server's own advice, whole.
     pub full: bool,
     /// The reader may not have the logs, so no command is suggested.
@@ -35,6 +38,11 @@ impl RenderOptions {
 
     pub fn clock(&self, time: Option<Time>) -> String {
         self.format(time, "%T")
+    }
+
+    /// The time of day, with the date unless it is that of `today`.
+    pub fn moment(&self, time: Option<Time>, today: Option<Time>) -> String {
+        if self.date(time) == self.date(today) { self.clock(time) } else { self.second(time) }
     }
 
     pub fn date(&self, time: Option<Time>) -> String {
@@ -92,18 +100,6 @@ pub fn flag(name: &str, value: &str) -> String {
     format!("--{name}{}{}", if value.starts_with('-') { '=' } else { ' ' }, quoted(value))
 }
 
-pub fn number(count: u64) -> String {
-    indicatif::HumanCount(count).to_string()
-}
-
-pub fn counted(count: u64, noun: &str) -> String {
-    match noun.strip_suffix("ry") {
-        _ if count == 1 => format!("1 {noun}"),
-        Some(stem) => format!("{} {stem}ries", number(count)),
-        None => format!("{} {noun}s", number(count)),
-    }
-}
-
 pub fn number_if_any(count: u64) -> String {
     if count == 0 { String::new() } else { number(count) }
 }
@@ -127,12 +123,8 @@ pub fn millis(millis: f64) -> String {
     }
 }
 
-/// The two largest units, as in `1h 5m`.
 pub fn seconds(seconds: f64) -> String {
-    let rounded = Duration::from_secs(seconds.round() as u64);
-    let words =
-        humantime::format_duration(rounded).to_string().replace("days", "d").replace("day", "d");
-    words.split(' ').take(2).collect::<Vec<_>>().join(" ")
+    lasting(Duration::try_from_secs_f64(seconds).unwrap_or_default())
 }
 
 /// A message on one line, cut at `most` characters. Secrets were masked before this.

@@ -4,28 +4,30 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
-use super::Request;
+use super::{Request, state::doubt_unread};
 use crate::{
     analysis::{
         Analysis, LineCheck,
         answer::{Answer, LookedIn, Page, Sources},
-        calls::{Calls, List, Which},
+        calls::{CallList, Calls, List, UnloggedCount, Which},
         compare::{self, Comparison, Split},
         correlate::{Correlation, Correlator},
         errors::{ErrorGroup, Errors},
         excerpt::Excerpt,
-        health::{Check, Health, Indicator, Status, Watch, Window},
+        health::Window,
         metrics::{Metrics, MetricsBuilder},
         overview::OverviewBuilder,
         runs::{self, Finder, RunComparison, Runs},
         servers::{Server, Servers},
         summary::{Summary, SummaryBuilder},
+        tasks::TasksBuilder,
     },
-    model::{Call, Context, Coverage, Needs, Record, Time},
+    formats,
+    model::{Call, Context, Filter, Needs, Record, Selection, SourceReport, Time},
     scan::{Scanned, Scope},
 };
 
-fn answer<T>(result: T, scanned: Scanned) -> Answer<T> {
+pub(super) fn answer<T>(result: T, scanned: Scanned) -> Answer<T> {
     Answer { result, notes: scanned.notes, read: scanned.coverage }
 }
 
@@ -56,8 +58,23 @@ impl Request<'_> {
         Calls::new(which, self.params.diff, limit)
     }
 
-    pub fn calls(&self, which: Which) -> Result<Answer<List<Call>>> {
-        self.ask(self.call_list(which, self.limit), |calls, _| Ok(calls.finish()))
+    pub fn calls(&self, which: Which) -> Result<Answer<CallList<Call>>> {
+        let mut calls = self.call_list(which, self.limit);
+        if which == Which::Failures && self.params.folds {
+            calls = calls.folding();
+        }
+        if which != Which::Failures || self.scope.filter.grep.is_none() {
+            return self.ask(calls, |mut calls, _| Ok(calls.take()));
+        }
+        // A pattern also searches the reports, so these have to be paired first.
+        Ok(self.correlation(None, false)?.map(|correlation| {
+            correlation
+                .list
+                .rows
+                .into_iter()
+                .for_each(|row| calls.add(&row.failure.into(), Selection::Selected));
+            CallList { unlogged: correlation.unlogged, ..calls.take() }
+        }))
     }
 
     /// Hands over every call as it is read, for an export that is too large to hold.
@@ -71,9 +88,10 @@ impl Request<'_> {
         Ok(answer((), self.scope.stream(needs, calls)?))
     }
 
-    pub fn error_groups(&self) -> Result<Answer<List<ErrorGroup>>> {
-        self.ask(Errors::default(), |errors, _| {
-            Ok(List::top(errors.finish().map_err(|why| anyhow!(why))?, self.limit))
+    pub fn error_groups(&self) -> Result<Answer<CallList<ErrorGroup>>> {
+        self.ask((Errors::default(), UnloggedCount::default()), |(errors, unlogged), _| {
+            let groups = errors.finish().map_err(|why| anyhow!(why))?;
+            Ok(CallList::new(List::top(groups, self.limit), unlogged.0))
         })
     }
 
@@ -82,68 +100,24 @@ impl Request<'_> {
     }
 
     pub fn correlate(&self) -> Result<Answer<Correlation>> {
-        let scope = Scope {
+        self.correlation(self.limit, self.params.folds)
+    }
+
+    fn correlation(&self, limit: Option<usize>, folds: bool) -> Result<Answer<Correlation>> {
+        let mut scope = Scope {
             lookback: self.scope.lookback.saturating_add(self.window),
             ..self.scope.clone()
         };
-        let (correlator, scanned) = scope.analyse(self.correlator(self.params.full))?;
-        Ok(answer(correlator.finish(self.limit, |time| scope.filter.covers(Some(time))), scanned))
-    }
-
-    /// The hour before the end, unless a start was given.
-    pub fn health_window(&self) -> Window {
-        let until = self.scope.filter.until.unwrap_or(self.now);
-        Window {
-            since: if self.has_since {
-                self.scope.filter.since
-            } else {
-                Some(until - Duration::from_secs(3600))
-            },
-            until,
-        }
-    }
-
-    /// Never fails, since a monitor needs a verdict: what cannot be read makes it `UNKNOWN`.
-    pub fn health(&self) -> Answer<Health> {
-        let window = self.health_window();
-        let mut verdict = self.judge(window).unwrap_or_else(|error| {
-            let read = Coverage {
-                problems: vec![format!("{error:#}")],
-                incomplete: true,
-                ..Coverage::default()
-            };
-            Answer {
-                result: Health::empty(window, &self.settings.thresholds),
-                notes: Vec::new(),
-                read,
-            }
-        });
-        if let Some(problem) = verdict.read.problems.first().filter(|_| verdict.read.incomplete) {
-            verdict.result.add_unreadable(problem);
-        }
-        verdict
-    }
-
-    fn judge(&self, window: Window) -> Result<Answer<Health>> {
-        let watch = Watch::new(window, self.settings.thresholds.clone());
-        let mut scope = Scope { lookback: watch.lookback(), ..self.scope.clone() };
-        // With `--since all` and no `--until`, calls that have no time count too.
-        let is_bounded = window.since.is_some() || scope.filter.until.is_some();
-        (scope.filter.since, scope.filter.until) =
-            (window.since, Some(window.until).filter(|_| is_bounded));
-        loop {
-            let (watched, scanned) = scope.analyse(watch.clone())?;
-            let health = watched.finish()?;
-            let lacks_last_call = |it: &Indicator| {
-                let horizon = window.since.map(|since| since - scope.lookback);
-                (it.check, it.status) == (Check::NoCalls, Status::Unknown) && it.last < horizon
-            };
-            if !scanned.skipped_old || !health.indicators.iter().any(lacks_last_call) {
-                return Ok(answer(health, scanned));
-            }
-            // The last call is to be named, and it may lie in a file that was passed over as old.
-            scope.lookback = scope.lookback.saturating_mul(16);
-        }
+        let mut correlator = self.correlator(self.params.full);
+        (correlator.grep, correlator.folds) = (scope.filter.grep.take(), folds);
+        let (correlator, scanned) = scope.analyse(correlator)?;
+        let mut correlation = correlator.finish(limit, |time| scope.filter.covers(Some(time)));
+        let can_hold_reports = |source: &SourceReport| {
+            source.format.and_then(formats::named).is_some_and(|format| format.process_of.is_some())
+        };
+        correlation.lacks_python_log =
+            correlation.paired == 0 && !scanned.sources.iter().any(can_hold_reports);
+        Ok(answer(correlation, scanned))
     }
 
     pub fn sources(&self) -> Result<Answer<Sources>> {
@@ -231,7 +205,9 @@ impl Request<'_> {
 
     /// Its verdict is on the whole of the filter's period, as its other figures are.
     pub fn page(&self) -> Result<Answer<Page>> {
-        self.ask(self.overview(), finish_page)
+        self.ask(self.overview(), |overview, scanned| {
+            finish_page(overview, &self.scope.filter, scanned)
+        })
     }
 
     /// The page, and from the same pass the records behind it. With a run's id, only that run's.
@@ -243,7 +219,7 @@ impl Request<'_> {
         }
         let ((overview, excerpt), mut scanned) =
             scope.analyse((self.overview(), Excerpt::new(self.correlator(true))))?;
-        Ok((answer(finish_page(overview, &mut scanned)?, scanned), excerpt.finish()))
+        Ok((answer(finish_page(overview, &scope.filter, &mut scanned)?, scanned), excerpt.finish()))
     }
 
     fn overview(&self) -> OverviewBuilder {
@@ -251,9 +227,10 @@ impl Request<'_> {
             since: self.scope.filter.since,
             until: self.scope.filter.until.unwrap_or(self.now),
         };
-        let watch = Watch::new(window, self.settings.thresholds.clone());
+
         OverviewBuilder::new(
-            watch,
+            self.watch(window),
+            TasksBuilder::new(self.scope.filter.until),
             self.correlator(false),
             self.settings.options.zone,
             self.scope.values,
@@ -261,9 +238,10 @@ impl Request<'_> {
     }
 }
 
-fn finish_page(overview: OverviewBuilder, scanned: &mut Scanned) -> Result<Page> {
+fn finish_page(overview: OverviewBuilder, filter: &Filter, scanned: &mut Scanned) -> Result<Page> {
     const MOST_SOURCES: usize = 100;
-    let overview = overview.finish(&mut scanned.notes)?;
+    let mut overview = overview.finish(filter, &mut scanned.notes)?;
+    doubt_unread(&mut overview.health, &scanned.sources);
     let mut sources = std::mem::take(&mut scanned.sources);
     sources.retain(|source| source.format.is_some() || source.stats.problem.is_some());
     sources.sort_by_key(|source| source.passed_over.is_some());

@@ -4,9 +4,11 @@
 mod answers;
 mod params;
 mod request;
+mod state;
 
 pub use params::{Params, parse_limit};
 pub use request::{Command, Request, Response};
+pub use state::split_location;
 
 use crate::{
     analysis::health::Thresholds,

@@ -56,7 +56,7 @@ pub struct Params {
     pub slowest: bool,
     /// How close in time counts as near, 2s by default
     pub window: Option<String>,
-    /// The moment that splits before from after, spelled like `since`
+    /// The moment that splits before from after, spelled like `since`, or restart for the latest one
     pub at: Option<String>,
     /// How much to compare on each side, such as 1d
     pub period: Option<String>,
@@ -66,6 +66,10 @@ pub struct Params {
     pub left_run_id: Option<String>,
     /// The second run, named in the same way
     pub right_run_id: Option<String>,
+    /// An incident's id, or the start of it, for that incident alone
+    pub id: Option<String>,
+    /// A place in a log as PATH:LINE, from the `location` of a row
+    pub location: Option<String>,
     /// Show the values of arguments
     pub values: bool,
 
@@ -81,6 +85,9 @@ pub struct Params {
     pub full: bool,
     #[serde(skip)]
     pub diff: bool,
+    /// The answer is for a table, in which repeats are folded.
+    #[serde(skip)]
+    pub folds: bool,
 }
 
 fn one<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Name>, D::Error> {

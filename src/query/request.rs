@@ -23,6 +23,10 @@ pub enum Command {
     Failures,
     Correlate,
     Health,
+    Incidents,
+    Tasks,
+    Show,
+
     Sources,
     Activity,
     Servers,
@@ -81,7 +85,7 @@ impl<'a> Request<'a> {
         {
             return Err(Usage(format!("--since ({since}) must be before --until ({until})")));
         }
-        Ok(Self {
+        let mut request = Self {
             settings,
             now,
             limit: params.limit.filter(|&limit| limit > 0),
@@ -93,7 +97,9 @@ impl<'a> Request<'a> {
                 ..settings.scope.with_filter(filter)
             },
             params,
-        })
+        };
+        request.scope.filter.resources.extend(request.ids_of_named_tasks());
+        Ok(request)
     }
 
     pub fn answer(&self, command: Command) -> Result<Response> {
@@ -114,6 +120,12 @@ impl<'a> Request<'a> {
             }
             (Command::Correlate, _) => self.reply(self.correlate()?, views::correlate::draw),
             (Command::Health, _) => self.reply(self.health(), views::health::draw),
+            (Command::Incidents, _) if self.params.id.is_some() => {
+                self.reply(self.incidents()?, views::incidents::draw_each)
+            }
+            (Command::Incidents, _) => self.reply(self.incidents()?, views::incidents::draw),
+            (Command::Tasks, _) => self.reply(self.tasks()?, views::tasks::draw),
+            (Command::Show, _) => self.reply(self.show()?, views::show::draw),
             (Command::Sources, _) => self.reply(self.sources()?, views::sources::draw),
             (Command::Servers, _) => self.reply(self.servers()?, views::servers::draw),
             (Command::Runs, Some(id)) => {
@@ -131,7 +143,10 @@ impl<'a> Request<'a> {
 
     fn compare(&self) -> Result<Response> {
         let Params { at, before, left_run_id, right_run_id, .. } = &self.params;
-        let at = parsed(at, |text| parse_time(text, self.settings.options.zone, self.now))?;
+        let at = match at.as_deref() {
+            Some("restart") => Some(self.last_restart()?),
+            _ => parsed(at, |text| parse_time(text, self.settings.options.zone, self.now))?,
+        };
         Ok(match (at, left_run_id, right_run_id) {
             (Some(at), ..) => {
                 self.reply(self.compare_periods(at, self.period)?, views::compare::draw)

@@ -125,7 +125,7 @@ const SAME_WRITER: &[Pass] = &[
     Pass { by: By::Start(Side::Spans), ..NAMES },
     Pass { by: By::Start(Side::Points), ..NAMES },
     Pass { session: false, by: By::ExactEnd, ..OUTCOME },
-    Pass { by: By::Order(Side::Spans), ..OUTCOME },
+    Pass { request: false, by: By::Order(Side::Spans), ..OUTCOME },
 ];
 
 /// For logs of different writers, whose clues cannot be compared.

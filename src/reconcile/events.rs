@@ -31,7 +31,9 @@ fn key(record: &Record, names: &RealNames) -> u64 {
         Record::Report(report) => fingerprint(("report", report.time)),
         Record::Agent(event) => fingerprint((event.news, &event.agent, &event.task)),
         Record::Run(run) => fingerprint(&run.id),
-        Record::Call(_) | Record::NeverRan(_) => 0,
+        Record::Task(event) => fingerprint((&event.news, &event.agent, &event.task, &event.name)),
+        Record::Unlogged(unlogged) => fingerprint(("unlogged", unlogged.count)),
+        Record::Call(_) | Record::NeverRan(_) | Record::Process(_) => 0,
     }
 }
 

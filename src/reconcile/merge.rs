@@ -100,6 +100,7 @@ fn fill(best: Detail, other: Detail) -> Detail {
         last_progress: best.last_progress.max(other.last_progress),
         troubleshooting: best.troubleshooting.or(other.troubleshooting),
         action: best.action.or(other.action),
+        task_name: best.task_name.or(other.task_name),
         delegated_by: best.delegated_by.or(other.delegated_by),
         arguments: best.arguments.or(other.arguments),
         edit: best.edit.or(other.edit),

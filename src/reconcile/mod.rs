@@ -10,10 +10,12 @@ mod events;
 mod merge;
 mod names;
 mod overlap;
+mod process;
 mod sighting;
 pub mod zone;
 
 pub use overlap::{SourceInfo, Sources};
+pub use process::{Neighbour, Processes};
 use sighting::{Arrival, Event, Shapes, Sighting, Told};
 
 use crate::model::{Mark, Record, Set};

@@ -92,18 +92,25 @@ impl<'a, F: FnMut(&Record, Selection)> FilterSink<'a, F> {
             1 => notes.push("1 call has no time and was left out by the time filter. --since all includes it.".into()),
             many => notes.push(format!("{many} calls have no time and were left out by the time filter. --since all includes them.")),
         }
+        let why = "declined, denied, or for no available tool";
         match sinks.iter().map(|sink| sink.never_ran).sum() {
-0 => {}
-1 => notes.push("1 request never ran (it was declined, denied, or for no available tool) and is not counted as a call.".into()),
-many => notes.push(format!("{many} requests never ran (they were declined, denied, or for no available tool) and are not counted as calls.")),
-}
+            0 => {}
+            1 => notes
+                .push(format!("1 request never ran (it was {why}) and is not counted as a call.")),
+            many => notes.push(format!(
+                "{many} requests never ran (they were {why}) and are not counted as calls."
+            )),
+        }
+
         for (which, (flag, wanted)) in
             sinks.first().into_iter().flat_map(|sink| flags(sink.filter)).enumerate()
         {
             let met: BTreeSet<&str> =
                 sinks.iter().flat_map(|sink| &sink.met[which]).map(Name::as_str).collect();
-            let missing =
-                wanted.iter().filter(|name| *name != UNKNOWN && !met.contains(name.as_str()));
+            // A task that was given by its name is there by its id.
+            let is_met = |name: &Name| name == UNKNOWN || met.contains(name.as_str());
+            let is_named = flag == "task" && wanted.iter().any(is_met);
+            let missing = wanted.iter().filter(|name| !is_met(name) && !is_named);
             notes.extend(missing.map(|name| hint(flag, name, &met)));
         }
         notes

@@ -2,6 +2,7 @@
 
 mod filter_sink;
 mod follow;
+mod lines;
 mod plan;
 mod planner;
 mod probe;

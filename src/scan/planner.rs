@@ -47,7 +47,7 @@ impl Planner {
 
     pub fn admit(&mut self, probe: &Arc<Probe>) -> Admission {
         let format = probe.detected.format;
-        if !format.holds_calls && !self.needs.diagnostics && !self.needs.every_line {
+        if !(format.is_needed)(self.needs) && !self.needs.every_line {
             return Admission::Skip("holds no calls".into());
         }
         let whole = format

@@ -17,10 +17,10 @@ use super::{
     turns::{Ticket, Turns},
 };
 use crate::{
-    formats::{Log, Source},
+    formats::{Log, Source, Vantage},
     input::{Chunk, Chunks},
     model::{Coverage, Map, ReadStats, Record, Selection, SourceReport},
-    reconcile::Reconciler,
+    reconcile::{Neighbour, Processes, Reconciler},
 };
 
 const SMALL_CHUNK: usize = 1 << 20;
@@ -31,6 +31,8 @@ const SMALL_CHUNK: usize = 1 << 20;
 struct Worker<'a, F> {
     sink: FilterSink<'a, F>,
     held: Reconciler,
+    processes: Processes,
+
     stats: Map<usize, ReadStats>,
 }
 
@@ -108,9 +110,15 @@ impl Job {
             };
             let sink = &mut |records: &mut Vec<Record>| {
                 if source.needs.clues {
-                    records.drain(..).for_each(|record| worker.held.hold(record, false));
+                    for record in records.drain(..) {
+                        match record {
+                            Record::Process(_) => drop(worker.processes.keeps(&record)),
+                            _ => worker.held.hold(record, false),
+                        }
+                    }
                 } else {
-                    records.iter().for_each(|record| worker.sink.add(record));
+                    let passed = records.iter().filter(|record| !worker.processes.keeps(record));
+                    passed.for_each(|record| worker.sink.add(record));
                     records.clear();
                 }
             };
@@ -158,7 +166,11 @@ pub fn run(
     adders: Vec<impl FnMut(&Record, Selection) + Send>,
 ) -> Result<Scanned> {
     scope.progress.total_bytes.store(plan.total_bytes().unwrap_or(0), Relaxed);
+    let formats = plan.logs.iter().flatten().map(|probe| probe.detected.format);
+    let mut servers: Vec<_> = formats.filter_map(|format| format.process_of).collect();
+    servers.dedup();
     let worker = |add| Worker {
+        processes: Processes::new(servers.clone()),
         sink: FilterSink::new(&scope.filter, add),
         held: Reconciler::default(),
         stats: Map::default(),
@@ -168,15 +180,32 @@ pub fn run(
     ensure!(!scope.progress.is_cancelled(), "cancelled");
 
     let (mut held, mut sinks) = (Reconciler::default(), Vec::new());
+    let mut processes = Processes::new(servers);
     for worker in workers {
         for (index, stats) in worker.stats {
             plan.planner.sources.note(index, &stats);
             plan.reports[index].stats.merge(stats);
         }
         held.merge(worker.held);
+        processes.merge(worker.processes);
         sinks.push(worker.sink);
     }
-    held.settle(&plan.planner.sources, 0, &mut |record, _| sinks[0].add(&record));
+    held.settle(&plan.planner.sources, 0, &mut |record, _| {
+        if !processes.keeps(&record) {
+            sinks[0].add(&record);
+        }
+    });
+    let neighbour = |index: usize| Neighbour {
+        path: &plan.reports[index].path,
+        is_own: plan
+            .planner
+            .sources
+            .get(index)
+            .is_some_and(|it| it.format.matching.vantage == Vantage::Server),
+        last: plan.reports[index].stats.period.last,
+        modified: plan.files[index].modified,
+    };
+    processes.place(neighbour).iter().for_each(|record| sinks[0].add(record));
     Ok(Scanned {
         notes: FilterSink::notes(&sinks, &plan.reports),
         coverage: coverage(&plan.reports, plan.incomplete),

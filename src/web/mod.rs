@@ -5,19 +5,24 @@
 mod routes;
 
 use std::{
-    net::{Ipv4Addr, SocketAddr},
+    net::{Ipv4Addr, TcpListener},
     sync::Arc,
 };
 
 use anyhow::{Result, anyhow};
+use http_body_util::Full;
+use hyper::{
+    Method, Request, Response,
+    body::{Bytes, Incoming},
+    http::request::Parts,
+};
 use parking_lot::Mutex;
-use tiny_http::{Header, Method, Request, Response};
 
-use crate::{output::digest, query::Settings};
+use crate::{http, output::digest, query::Settings};
 use routes::Reply;
 
 pub struct Server {
-    listener: tiny_http::Server,
+    listener: TcpListener,
     site: Arc<Site>,
 }
 
@@ -31,7 +36,7 @@ struct Site {
 impl Server {
     /// Port 0 is any free one. Without a token, a random one is made.
     pub fn bind(settings: Settings, port: u16, token: Option<String>) -> Result<Self> {
-        let listener = tiny_http::Server::http(SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let listener = listener.map_err(|error| {
             anyhow!("cannot listen on port {port}: {error}. --port names another.")
         })?;
@@ -50,29 +55,33 @@ impl Server {
 
     pub fn url(&self, with_token: bool) -> String {
         let token = if with_token { &self.site.token } else { "YOUR-TOKEN" };
-        format!("http://{}/?token={token}", self.listener.server_addr())
+        let port = self.listener.local_addr().map_or(0, |address| address.port());
+        format!("http://127.0.0.1:{port}/?token={token}")
     }
 
-    /// Each request gets a thread, so that a slow client holds up no other.
-    pub fn run(self) {
-        for request in self.listener.incoming_requests() {
-            let site = self.site.clone();
-            std::thread::Builder::new().spawn(move || site.respond(request)).ok();
-        }
+    pub fn run(self) -> Result<()> {
+        let site = self.site;
+        let respond =
+            move |request: Request<Incoming>| {
+                let (site, (request, _)) = (site.clone(), request.into_parts());
+                async move {
+                    let reply = tokio::task::spawn_blocking(move || site.reply(&request)).await;
+                    response(reply.unwrap_or_else(|_| {
+                        Reply::refusal(500, "The request could not be served.")
+                    }))
+                }
+            };
+        Ok(http::runtime()?.block_on(http::serve(self.listener, respond))?)
     }
 }
 
-fn header<'a>(request: &'a Request, name: &'static str) -> Option<&'a str> {
-    request
-        .headers()
-        .iter()
-        .find(|header| header.field.equiv(name))
-        .map(|header| header.value.as_str())
+fn header<'a>(request: &'a Parts, name: &str) -> Option<&'a str> {
+    request.headers.get(name)?.to_str().ok()
 }
 
 impl Site {
-    fn reply(&self, request: &Request) -> Reply {
-        let (path, query) = request.url().split_once('?').unwrap_or((request.url(), ""));
+    fn reply(&self, request: &Parts) -> Reply {
+        let (path, query) = (request.uri.path(), request.uri.query().unwrap_or_default());
         let (tokens, query): (Vec<_>, Vec<_>) = form_urlencoded::parse(query.as_bytes())
             .into_owned()
             .partition(|(key, _)| key == "token");
@@ -94,37 +103,28 @@ impl Site {
                 401,
                 "Open the address that mcplog printed, with its token, or send that as a bearer token.",
             )
-        } else if !matches!(request.method(), Method::Get | Method::Head) {
+        } else if !matches!(request.method, Method::GET | Method::HEAD) {
             Reply::refusal(405, "This server is read-only.")
         } else {
             let _turn = self.scanning.lock();
             routes::route(&self.settings, path, query, &self.token)
         }
     }
+}
 
-    fn respond(&self, request: Request) {
-        let Reply { status, content_type, body } = self.reply(&request);
-        let policy =
-            format!("{}; frame-ancestors 'none'", crate::output::html::security_policy(true));
-        let headers = [
-            ("Content-Type", content_type),
-            ("Content-Security-Policy", &policy),
-            ("X-Content-Type-Options", "nosniff"),
-            ("Referrer-Policy", "no-referrer"),
-            ("Cache-Control", "no-store"),
-        ];
-        let challenge = (status == 401).then_some(("WWW-Authenticate", "Bearer"));
-        let headers = headers
-            .into_iter()
-            .chain(challenge)
-            .filter_map(|(name, value)| Header::from_bytes(name, value).ok());
-        request
-            .respond(
-                headers.fold(
-                    Response::from_data(body).with_status_code(status),
-                    Response::with_header,
-                ),
-            )
-            .ok();
-    }
+fn response(Reply { status, content_type, body }: Reply) -> Response<Full<Bytes>> {
+    let policy = format!("{}; frame-ancestors 'none'", crate::output::html::security_policy(true));
+    let headers = [
+        ("Content-Type", content_type),
+        ("Content-Security-Policy", &policy),
+        ("X-Content-Type-Options", "nosniff"),
+        ("Referrer-Policy", "no-referrer"),
+        ("Cache-Control", "no-store"),
+    ];
+    let headers =
+        headers.into_iter().chain((status == 401).then_some(("WWW-Authenticate", "Bearer")));
+    let response = headers.fold(Response::builder().status(status), |response, (name, value)| {
+        response.header(name, value)
+    });
+    response.body(body.into()).unwrap_or_default()
 }

@@ -98,9 +98,9 @@ fn answer(settings: &Settings, path: &str, mut params: Params, live: Live) -> Re
         )),
         ("/activity", _) => {
             let calls = request.calls(Which::All)?;
-            let total = calls.result.total;
-            let days =
-                redactor.apply(calls.map(|calls| by_day_and_resource(calls.rows, options.zone)));
+            let total = calls.result.list.total;
+            let days = redactor
+                .apply(calls.map(|calls| by_day_and_resource(calls.list.rows, options.zone)));
             Ok(Reply::ok(HTML, html::activity(&days, total, redactor.profile, options, live)?))
         }
         _ => Ok(Reply::refusal(

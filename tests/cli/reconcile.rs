@@ -34,12 +34,12 @@ fn sorted(rows: &Value, fields: &str) -> Vec<String> {
 }
 
 fn all_calls(scope: &Scope) -> Value {
-    json!(request_on(scope, |request| request.calls(Which::All).unwrap().result.rows))
+    json!(request_on(scope, |request| request.calls(Which::All).unwrap().result.list.rows))
 }
 
 fn failures(paths: &[PathBuf]) -> u64 {
     request_on(&Scope::new(paths.to_vec()), |request| {
-        request.calls(Which::Failures).unwrap().result.total
+        request.calls(Which::Failures).unwrap().result.list.total
     })
 }
 

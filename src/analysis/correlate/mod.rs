@@ -9,12 +9,18 @@ use std::{
     time::Duration,
 };
 
+use regex::Regex;
 use serde::Serialize;
 
-use super::{Analysis, calls::List, keep_last};
+use super::{
+    Analysis,
+    calls::{List, UnloggedCount, keep_weightiest},
+    keep_last,
+    wording::Keys,
+};
 use crate::model::{
     AgentEvent, Call, Context, Diagnostic, Name, Needs, Record, Redact, Report, Selection, Set,
-    TASK_REQUEST, Time, Zone, kind,
+    TASK_REQUEST, Time, Zone, fingerprint, kind,
 };
 
 use crate::reconcile::zone::{ZoneShift, unkeyed};
@@ -31,6 +37,11 @@ pub struct Correlation {
     /// How many of the paired reports name each issue, the commonest first.
     pub issues: Vec<IssueCount>,
     pub clock_shifts: Vec<ClockShift>,
+    /// Requests whose calls no log describes.
+    pub unlogged: u64,
+    /// No log that could hold a report was read.
+    #[serde(skip)]
+    pub lacks_python_log: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
@@ -49,6 +60,44 @@ pub struct Row {
     pub registration: Option<Box<AgentEvent>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_assignment: Option<Box<AgentEvent>>,
+    /// In a table: how many earlier failures it stands for as well, and when the first was.
+    #[serde(skip)]
+    pub repeats: u64,
+    #[serde(skip)]
+    pub first: Option<Time>,
+}
+
+impl Row {
+    /// What the server wrote beside the failure.
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        let report = self.report.iter().filter_map(|report| report.text.as_deref());
+        report.chain(self.linked.iter().chain(&self.nearby).map(|it| &*it.text))
+    }
+}
+
+/// Keeps the latest of the rows that say the same, with a count of the others.
+fn fold(rows: Vec<Row>) -> Vec<Row> {
+    let (mut keys, mut folded) = (Keys::default(), indexmap::IndexMap::new());
+    for row in rows.into_iter().rev() {
+        let issues: BTreeSet<_> =
+            row.report.iter().flat_map(|it| &it.issues).map(|it| &it.title).collect();
+        let diagnostics: Vec<_> = row
+            .linked
+            .iter()
+            .chain(&row.nearby)
+            .map(|it| fingerprint(keys.pattern(&it.text)))
+            .collect();
+        let key = (
+            keys.of_repeat(&row.failure),
+            fingerprint((row.report.is_some(), issues, diagnostics)),
+        );
+        let first = row.failure.time;
+        folded
+            .entry(key)
+            .and_modify(|kept: &mut Row| (kept.repeats, kept.first) = (kept.repeats + 1, first))
+            .or_insert(row);
+    }
+    folded.into_values().rev().collect()
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
@@ -79,6 +128,11 @@ pub struct Correlator {
     reports: Vec<Arc<Report>>,
     diagnostics: Vec<Diagnostic>,
     agents: Vec<AgentEvent>,
+    unlogged: UnloggedCount,
+    /// Keep only the failures that match, or whose report or diagnostics do.
+    pub grep: Option<Regex>,
+    /// Fold the rows that repeat each other.
+    pub folds: bool,
 }
 
 impl Analysis for Correlator {
@@ -86,7 +140,7 @@ impl Analysis for Correlator {
         Needs {
             context: Context::Failures,
             diagnostics: true,
-            report_text: self.full,
+            report_text: self.full || self.grep.is_some(),
             ..Needs::default()
         }
     }
@@ -100,7 +154,7 @@ impl Analysis for Correlator {
             Record::Report(report) => self.reports.push(report.clone()),
             Record::Diagnostic(diagnostic) => self.diagnostics.push((**diagnostic).clone()),
             Record::Agent(event) => self.agents.push((**event).clone()),
-            _ => {}
+            _ => self.unlogged.add(record, selection),
         }
     }
 
@@ -109,13 +163,25 @@ impl Analysis for Correlator {
         self.reports.extend(other.reports);
         self.diagnostics.extend(other.diagnostics);
         self.agents.extend(other.agents);
+        self.unlogged.merge(other.unlogged);
     }
 }
 
 impl Correlator {
     pub fn new(window: Duration, full: bool, find_zones: bool) -> Self {
-        let (failures, reports, diagnostics, agents) = Default::default();
-        Self { window, full, find_zones, failures, reports, diagnostics, agents }
+        let (failures, reports, diagnostics, agents, unlogged, grep, folds) = Default::default();
+        Self {
+            window,
+            full,
+            find_zones,
+            failures,
+            reports,
+            diagnostics,
+            agents,
+            unlogged,
+            grep,
+            folds,
+        }
     }
 
     /// Moves the stamps of each zoneless log by the offset that its pairs show.
@@ -159,17 +225,10 @@ impl Correlator {
         let mut pairs = pair(&waits, &report_times, self.window).into_iter();
         let mut reports: Vec<_> = self.reports.into_iter().map(Some).collect();
 
-        let mut issues: BTreeMap<Name, u64> = BTreeMap::new();
         let mut rows = Vec::with_capacity(self.failures.len());
         for (failure, selected) in self.failures {
             let report = wait_time(&failure).and_then(|_| reports[pairs.next()??].take());
             if selected {
-                let titles: BTreeSet<_> = report
-                    .iter()
-                    .flat_map(|report| &report.issues)
-                    .map(|issue| &issue.title)
-                    .collect();
-                titles.into_iter().for_each(|title| *issues.entry(title.clone()).or_default() += 1);
                 let gap_ms = failure
                     .time
                     .zip(report.as_ref())
@@ -182,20 +241,60 @@ impl Correlator {
                     nearby: Vec::new(),
                     registration: None,
                     last_assignment: None,
+                    repeats: 0,
+                    first: None,
                 });
             }
+        }
+        let surroundings = Surroundings::new(self.diagnostics, self.agents, self.window);
+        let looks_at_all = self.folds || self.grep.is_some();
+        let unseen =
+            if looks_at_all { 0 } else { rows.len().saturating_sub(limit.unwrap_or(usize::MAX)) };
+        rows[unseen..].iter_mut().for_each(|row| surroundings.add_to(row));
+        if let Some(grep) = &self.grep {
+            rows.retain(|row| {
+                row.failure
+                    .searched()
+                    .into_iter()
+                    .flatten()
+                    .chain(row.texts())
+                    .any(|text| grep.is_match(text))
+            });
+            for report in
+                rows.iter_mut().filter_map(|row| row.report.as_mut()).filter(|_| !self.full)
+            {
+                Arc::make_mut(report).text = None;
+            }
+        }
+        let mut issues: BTreeMap<Name, u64> = BTreeMap::new();
+        for report in rows.iter().filter_map(|row| row.report.as_ref()) {
+            let titles: BTreeSet<_> = report.issues.iter().map(|issue| &issue.title).collect();
+            titles.into_iter().for_each(|title| *issues.entry(title.clone()).or_default() += 1);
         }
         let paired = rows.iter().filter(|row| row.report.is_some()).count() as u64;
         let mut issues: Vec<_> =
             issues.into_iter().map(|(title, reports)| IssueCount { title, reports }).collect();
         issues.sort_by_key(|issue| std::cmp::Reverse(issue.reports));
 
-        let mut list = List::newest(rows, limit);
-        let surroundings = Surroundings::new(self.diagnostics, self.agents, self.window);
-        list.rows.iter_mut().for_each(|row| surroundings.add_to(row));
+        let list = match rows.len() as u64 {
+            total if self.folds => List {
+                total,
+                rows: keep_weightiest(fold(rows), limit, |row| row.failure.is_harmless()),
+            },
+            _ => List::newest(rows, limit),
+        };
+
         let unpaired_reports =
             reports.iter().flatten().filter(|report| in_period(report.time)).count() as u64;
-        Correlation { list, paired, unpaired_reports, issues, clock_shifts }
+        Correlation {
+            list,
+            paired,
+            unpaired_reports,
+            issues,
+            clock_shifts,
+            unlogged: self.unlogged.0,
+            lacks_python_log: false,
+        }
     }
 
     /// For logs that are still growing: takes out the failures for which `is_due` holds, with their

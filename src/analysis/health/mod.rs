@@ -1,79 +1,17 @@
-//! A verdict on one window of time, with the evidence for it.
+//! A verdict: the incidents that are open at the end of a window, and whatever limits what can be said of it.
 
 mod judge;
 mod watch;
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+pub use super::incidents::{Status, Thresholds, ToolLimits};
 pub use watch::Watch;
 
-use crate::model::{Name, Redact, Report, Text, Time, kind};
-
-/// In rising order of alarm.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum, IntoStaticStr, Redact!)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "UPPERCASE")]
-pub enum Status {
-    #[default]
-    Ok,
-    Unknown,
-    Warning,
-    Critical,
-}
-
-impl Status {
-    /// As Nagios has them.
-    pub fn exit_code(self) -> u8 {
-        match self {
-            Self::Ok => 0,
-            Self::Warning => 1,
-            Self::Critical => 2,
-            Self::Unknown => 3,
-        }
-    }
-}
-
-/// When one tool is in trouble. Rates are in percent.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ToolLimits {
-    pub warning: f64,
-    pub critical: f64,
-    /// Of fewer calls, a rate is mostly chance.
-    pub min_calls: u64,
-    pub p95: Option<Duration>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Thresholds {
-    pub any_tool: ToolLimits,
-    pub tools: BTreeMap<Name, ToolLimits>,
-    /// Failures of these kinds are shown but not counted.
-    pub ignored_kinds: Vec<Name>,
-    /// How long agents may ask for work in vain.
-    pub max_wait: Duration,
-    pub gridlock: Status,
-    pub max_disconnects: u64,
-    pub call_timeout: Duration,
-    pub idle_ok: bool,
-}
-
-impl Default for Thresholds {
-    fn default() -> Self {
-        Self {
-            any_tool: ToolLimits { warning: 10.0, critical: 25.0, min_calls: 10, p95: None },
-            tools: BTreeMap::new(),
-            ignored_kinds: kind::HARMLESS.map(Name::from).into(),
-            max_wait: Duration::from_secs(30 * 60),
-            gridlock: Status::Critical,
-            max_disconnects: 3,
-            // Longer than any client waits for a tool by default.
-            call_timeout: Duration::from_secs(5 * 60),
-            idle_ok: false,
-        }
-    }
-}
+use super::incidents::Incident;
+use crate::model::{Name, Redact, Report, Text, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Redact!)]
 pub struct Window {
@@ -89,6 +27,8 @@ pub struct Health {
     /// Without the ignored kinds.
     pub failures: u64,
     pub failure_rate: Option<f64>,
+    /// Requests that came in the window, and whose calls no log describes.
+    pub unlogged: u64,
     /// The rates, in percent, at which a tool is a warning and critical.
     pub warning: f64,
     pub critical: f64,
@@ -100,8 +40,10 @@ pub struct Health {
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Check {
-    Gridlock,
     FailedStart,
+    Silent,
+    Gridlock,
+    Crash,
     #[default]
     FailureRate,
     Capacity,
@@ -109,9 +51,11 @@ pub enum Check {
     Disconnects,
     Unanswered,
     Latency,
+    Unreadable,
+    Future,
     NoCalls,
     NoRate,
-    Unreadable,
+    Stopped,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Redact!)]
@@ -133,13 +77,23 @@ pub struct Indicator {
     pub message: Option<Text>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<Arc<Report>>,
+    /// It is open if the status is not OK, and has otherwise recovered or is accepted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub incident: Option<Box<Incident>>,
 }
 
 impl Indicator {
     /// The same for as long as the same thing is wrong.
     pub fn key(&self) -> String {
         let name = |name: &Option<Name>| name.clone().unwrap_or_default();
-        format!("{}/{}/{}", <&str>::from(self.check), name(&self.server), name(&self.tool))
+        let by_check =
+            || format!("{}/{}/{}", <&str>::from(self.check), name(&self.server), name(&self.tool));
+        self.incident.as_ref().map_or_else(by_check, |incident| incident.id.to_string())
+    }
+
+    /// Its incident, if that is over.
+    pub fn recovery(&self) -> Option<&Incident> {
+        self.incident.as_deref().filter(|incident| !incident.is_open && self.status == Status::Ok)
     }
 }
 
@@ -149,11 +103,12 @@ impl Health {
     }
 
     /// For logs that could not be read. A breach in what could be read still stands above it.
-    pub fn add_unreadable(&mut self, why: &str) {
+    pub fn add_unreadable(&mut self, why: &str, count: u64) {
         let message = Some(why.into());
         self.indicators.push(Indicator {
             status: Status::Unknown,
             check: Check::Unreadable,
+            count,
             message,
             ..Indicator::default()
         });
@@ -168,6 +123,7 @@ impl Health {
             calls: 0,
             failures: 0,
             failure_rate: None,
+            unlogged: 0,
             warning,
             critical,
             indicators: Vec::new(),
@@ -177,7 +133,9 @@ impl Health {
     fn settle(&mut self) {
         self.indicators.sort_by(|a, b| {
             let worse = b.value.unwrap_or(0.0).total_cmp(&a.value.unwrap_or(0.0));
-            b.status.cmp(&a.status).then(a.check.cmp(&b.check)).then(worse)
+            let rank =
+                |it: &Indicator| (std::cmp::Reverse(it.status), it.incident.is_none(), it.check);
+            rank(a).cmp(&rank(b)).then(worse)
         });
         self.status = self.indicators.first().map_or(Status::Ok, |worst| worst.status);
     }

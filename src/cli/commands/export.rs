@@ -2,7 +2,7 @@
 
 use std::{
     io::{IsTerminal, Write},
-    path::Path,
+    path::{Path, PathBuf},
     sync::mpsc,
 };
 
@@ -17,10 +17,10 @@ use crate::{
         setup::{Setup, remark, to_stdout, with_progress},
     },
     model::Call,
-    notify::{Endpoint, Retry},
+    notify::Collector,
     output::{
         Redacted,
-        file::{Access, write_whole},
+        file::{Access, is_own_output, write_whole},
         otlp, parquet, prometheus, views, write_json_lines,
     },
     query::Request,
@@ -45,6 +45,22 @@ pub fn write_to(
     }
 }
 
+/// A mistyped `-o` must cost nothing, so only what mcplog exported earlier is replaced, and never an input.
+pub fn refuse_foreign(file: Option<&Path>, inputs: &[PathBuf]) -> Result<(), Usage> {
+    let Some(file) = file.filter(|file| *file != "-" && file.is_file()) else { return Ok(()) };
+    let why = if inputs.iter().any(|input| input.canonicalize().ok() == file.canonicalize().ok()) {
+        "it is one of the inputs"
+    } else if is_own_output(file) {
+        return Ok(());
+    } else {
+        "it is no report or export of mcplog's"
+    };
+    Err(Usage(format!(
+        "-o would replace {}, but {why}. Name another file, or remove it first.",
+        file.display()
+    )))
+}
+
 pub fn run(args: Export) -> Result<u8> {
     if args.endpoint.is_some() && args.target != Target::Otlp {
         bail!(Usage("--endpoint is for otlp only".into()));
@@ -54,7 +70,12 @@ pub fn run(args: Export) -> Result<u8> {
     {
         bail!(Usage("Parquet is not text; name a file with -o".into()));
     }
-    let endpoint = args.endpoint.as_deref().map(collector).transpose()?;
+    let collector = args
+        .endpoint
+        .as_ref()
+        .map(|url| Collector::new(url.as_deref()))
+        .transpose()
+        .map_err(Usage)?;
     let (setup, file) = (Setup::sharing(args.input, args.filters)?, args.output.as_deref());
     let host = args.host.unwrap_or_else(host_name);
     let (request, mut incomplete) = (setup.request()?, false);
@@ -62,7 +83,8 @@ pub fn run(args: Export) -> Result<u8> {
         remark(&views::remarks(answer), &answer.read);
         incomplete = answer.read.incomplete;
     };
-    match (args.target, endpoint) {
+    refuse_foreign(file, &request.scope.paths)?;
+    match (args.target, collector) {
         (Target::Prometheus, _) => {
             let metrics = setup.settings.redactor.apply(with_progress(&request, Request::metrics)?);
             write_to(file, Access::Everyone, |out| {
@@ -74,8 +96,9 @@ pub fn run(args: Export) -> Result<u8> {
                 read: metrics.read.clone(),
             });
         }
-        (Target::Otlp, Some(endpoint)) => {
-            finish(&spans(&request, &host, |spans| post(&endpoint, spans))?)
+        (Target::Otlp, Some(mut collector)) => {
+            finish(&spans(&request, &host, |spans| collector.send(spans))?);
+            collector.finish()?.iter().for_each(|warning| complain(warning));
         }
         (Target::Otlp, None) => write_to(file, Access::Usual, |out| {
             spans(&request, &host, |spans| Ok(write_json_lines(std::slice::from_ref(spans), out)?))
@@ -139,36 +162,4 @@ fn spans(
         ));
     }
     Ok(answer)
-}
-
-/// A bare address gets the usual path. Headers come from the variable that OpenTelemetry's SDKs read.
-fn collector(url: &str) -> Result<Endpoint, Usage> {
-    let is_bare = url.trim_end_matches('/').matches('/').count() == 2;
-    let url = if is_bare { format!("{}/v1/traces", url.trim_end_matches('/')) } else { url.into() };
-    let headers = std::env::var("OTEL_EXPORTER_OTLP_HEADERS")
-        .unwrap_or_default()
-        .replace('+', "%2B")
-        .replace('&', "%26")
-        .replace(',', "&");
-    let headers = form_urlencoded::parse(headers.as_bytes())
-        .map(|(name, value)| (name.trim().into(), value.trim().into()));
-    Endpoint::new(&url, headers.collect())
-        .ok_or_else(|| Usage("the endpoint must be an http or https URL".into()))
-}
-
-fn post(endpoint: &Endpoint, request: &otlp::Request) -> Result<()> {
-    let reply = endpoint.post(&serde_json::to_vec(request)?, Retry::Unavailable);
-    let reply = reply.map_err(|why| {
-        anyhow!("the collector did not take the spans: {why} Exporting again gives the same ids.")
-    })?;
-    let partial =
-        &serde_json::from_str::<serde_json::Value>(&reply).unwrap_or_default()["partialSuccess"];
-    // A 64-bit count may be a number or a string.
-    match partial["rejectedSpans"].to_string().trim_matches('"').parse::<u64>() {
-        Ok(rejected @ 1..) => bail!(
-            "the collector rejected {rejected} spans: {}",
-            partial["errorMessage"].as_str().unwrap_or("it did not say why")
-        ),
-        _ => Ok(()),
-    }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::{
     analysis::{
         Analysis,
-        calls::{Calls, List, Which},
+        calls::{CallList, Calls, List, Which},
         correlate::Correlator,
     },
     cli::{
@@ -22,7 +22,7 @@ use crate::{
 
 /// What an analysis gives after one poll.
 struct Taken<R> {
-    rows: Vec<R>,
+    part: R,
     /// Other rows wait for lines that may come in a file of their own.
     is_waiting: bool,
 }
@@ -34,10 +34,10 @@ fn follow<A: Analysis, R>(
     request: &Request,
     mut analysis: A,
     mut take: impl FnMut(&mut A, bool) -> Taken<R>,
-    draw: Draw<List<R>>,
+    draw: Draw<R>,
 ) -> Result<u8>
 where
-    List<R>: Tabular + Redactable,
+    R: Tabular + Redactable,
 {
     let (mut printer, shows_old) = (setup.printer.clone(), request.has_since);
     printer.options.streaming = true;
@@ -56,12 +56,12 @@ where
         let goes_on =
             follower.poll(&mut |record, selection, old| add(&mut analysis, record, selection, old));
         follower.take_problems().iter().for_each(|problem| complain(problem));
-        let Taken { rows, is_waiting } = take(&mut analysis, !goes_on);
+        let Taken { part, is_waiting } = take(&mut analysis, !goes_on);
         if is_waiting {
             follower.expect_new_files();
         }
-        if !rows.is_empty() {
-            let part = setup.settings.redactor.apply(List::top(rows, None));
+        if !part.rows().is_empty() {
+            let part = setup.settings.redactor.apply(part);
             to_stdout(|out| printer.print_part(&part, draw, std::mem::take(&mut first), out))?;
         }
         if !goes_on {
@@ -71,14 +71,10 @@ where
     }
 }
 
-pub fn calls(setup: Setup, which: Which, draw: Draw<List<Call>>) -> Result<u8> {
+pub fn calls(setup: Setup, which: Which, draw: Draw<CallList<Call>>) -> Result<u8> {
     let request = setup.request()?;
-    let empty = || request.call_list(which, None);
-    let take = |calls: &mut Calls, _| Taken {
-        rows: std::mem::replace(calls, empty()).finish().rows,
-        is_waiting: false,
-    };
-    follow(&setup, &request, empty(), take, draw)
+    let take = |calls: &mut Calls, _| Taken { part: calls.take(), is_waiting: false };
+    follow(&setup, &request, request.call_list(which, None), take, draw)
 }
 
 pub fn correlations(setup: Setup) -> Result<u8> {
@@ -97,7 +93,7 @@ pub fn correlations(setup: Setup) -> Result<u8> {
             waiting.extend((!is_due).then_some((call.order(), polls)));
             is_due
         });
-        Taken { rows, is_waiting: !waiting.is_empty() }
+        Taken { part: List::top(rows, None), is_waiting: !waiting.is_empty() }
     };
     follow(&setup, &request, correlator, take, views::correlate::draw_rows)
 }

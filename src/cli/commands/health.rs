@@ -1,5 +1,7 @@
 //! `health`, and the alert that may come of it.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use crate::{
@@ -14,10 +16,10 @@ use crate::{
         setup::{Setup, with_progress},
     },
     input::state_folder,
-    notify::{Endpoint, Webhook},
+    notify::{Endpoint, Options, Webhook},
     output::{
         Draw, Profile, Redactor, RenderOptions,
-        alert::{Alert, Service},
+        alert::{News, Service},
         digest, views,
     },
     query::Request,
@@ -53,35 +55,54 @@ pub fn run(args: args::Health) -> Result<u8> {
         setup
             .print(&(setup.settings.redactor.apply(answer.clone()), views::health::draw as Draw<_>))
     };
-    if let Some(Err(error)) =
-        webhook.map(|webhook| webhook.consider(alert(answer, profile, &setup)))
-    {
-        complain(&format!("{error:#}"));
+    if let Some(webhook) = webhook {
+        outlive_file_size_limit();
+        webhook
+            .consider(&news(answer, profile, &setup))
+            .iter()
+            .for_each(|problem| complain(problem));
     }
+
     // The verdict stands even if whoever reads it stopped after the first line.
     printed
         .or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
         .map(|()| status.exit_code())
 }
 
-fn alert(answer: Answer<Health>, profile: Profile, setup: &Setup) -> Alert {
+/// With a handler for it, a write past `ulimit -f` fails like any other rather than ending the process.
+fn outlive_file_size_limit() {
+    #[cfg(unix)]
+    signal_hook::flag::register(
+        signal_hook::consts::SIGXFSZ,
+        std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
+    )
+    .ok();
+}
+
+fn news(answer: Answer<Health>, profile: Profile, setup: &Setup) -> News {
     let redactor = Redactor::new(profile, setup.config.redact_patterns());
     let options = RenderOptions {
         same_logs: redactor.sentence(&setup.printer.options.same_logs),
         ..setup.printer.options.clone()
     };
-    Alert::new(&redactor.apply(answer), super::export::host_name(), &options)
+    News::new(&redactor.apply(answer), super::export::host_name(), &options)
 }
 
 fn webhook(alerts: Alerts, scope: &Scope, setup: &Setup) -> Result<Option<Webhook>, Usage> {
     let Some(url) = alerts.webhook.filter(|url| !url.is_empty()) else { return Ok(None) };
-    let endpoint = Endpoint::new(&url, Vec::new())
-        .ok_or_else(|| Usage("the webhook must be an http or https URL".into()))?;
-    let by_host = match endpoint.uri().host().unwrap_or_default().rsplit('.').nth(1) {
-        Some("slack" | "slack-gov") => Service::Slack,
-        Some("discord" | "discordapp") if !url.ends_with("/slack") => Service::Discord,
-        _ => Service::Generic,
-    };
+    let options = Options { timeout: Some(Duration::from_secs(5)), ..Options::default() };
+    let endpoint = Endpoint::new(&url, options)
+        .map_err(|why| Usage(format!("cannot use the webhook: {why}")))?;
+    let by_address = Service::at(endpoint.uri().host().unwrap_or_default(), endpoint.uri().path());
+    let service =
+        alerts.webhook_format.or(setup.config.health.webhook_format).unwrap_or(by_address);
+    let routing_key = alerts.routing_key.unwrap_or_default();
+    if service == Service::PagerDuty && routing_key.is_empty() {
+        return Err(Usage(
+            "PagerDuty needs the integration's key; put it in MCPLOG_ROUTING_KEY".into(),
+        ));
+    }
+
     // Checks of different logs, or for different webhooks, must not share a memory.
     let filter = &scope.filter;
     let paths: Vec<_> = scope
@@ -92,7 +113,7 @@ fn webhook(alerts: Alerts, scope: &Scope, setup: &Setup) -> Result<Option<Webhoo
         .filter_map(Result::ok)
         .collect();
     let check = (
-        url,
+        url + &routing_key,
         paths,
         [
             &filter.tools,
@@ -107,7 +128,8 @@ fn webhook(alerts: Alerts, scope: &Scope, setup: &Setup) -> Result<Option<Webhoo
         format!("health-{}.json", &digest(serde_json::to_string(&check).unwrap_or_default())[..16]);
     Ok(Some(Webhook {
         endpoint,
-        service: alerts.webhook_format.or(setup.config.health.webhook_format).unwrap_or(by_host),
+        service,
+        routing_key,
         state: alerts.state.unwrap_or_else(|| state_folder().join(name)),
         sustained: alerts.sustained.or(setup.config.health.sustained).unwrap_or(1),
     }))

@@ -13,13 +13,14 @@ use crate::{
         options::Filters,
         setup::{Setup, to_stdout},
     },
-    input::{default_places, recorder_folder},
+    input::recorder_folder,
     mcp::{
         self,
         configure::{Change, Wish},
     },
     output::{Profile, Redactor, printable},
     record::{self, Journal, Recording, Retention},
+    scan::Scope,
 };
 
 pub fn record(args: args::Record) -> Result<u8> {
@@ -74,7 +75,8 @@ pub fn mcp(args: args::Mcp) -> Result<u8> {
 fn configure(args: args::Configure) -> Result<u8> {
     // A client starts its servers elsewhere, so logs that are found only from here are named outright.
     let here = || {
-        default_places()
+        Scope::new(Vec::new())
+            .places
             .into_iter()
             .map(|place| place.path)
             .filter(|path| path.is_relative() && path.exists())

@@ -15,7 +15,7 @@ use super::{
     config::read_toml,
     setup::{Setup, to_stdout},
 };
-use crate::{analysis::calls::Which, output::views, query};
+use crate::{analysis::calls::Which, input, output::views, query};
 
 pub fn run(command: Command) -> Result<u8> {
     let ask = |setup: Setup, command| setup.run(command, false);
@@ -42,6 +42,33 @@ pub fn run(command: Command) -> Result<u8> {
             }
         }
         Command::Health(args) => health::run(*args),
+        Command::Incidents(mut args) => {
+            let is_id =
+                |word: &str| word.len() <= 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+            let id = take_word(&mut args.shared.input.paths, is_id);
+            let mut setup =
+                Setup::printing(args.shared)?.with(|it| (it.full, it.id) = (args.full, id));
+            setup.settings.thresholds = setup.config.thresholds(&args.limits)?;
+            ask(setup, query::Command::Incidents)
+        }
+        Command::Tasks(mut args) => {
+            // A name may hold any character, so whatever is no file is taken for one.
+            let name = take_word(&mut args.shared.input.paths, |_| true);
+            let setup = Setup::printing(args.shared)?.with(|it| it.full = args.full);
+            ask(setup.with(|it| it.task.extend(name.map(Into::into))), query::Command::Tasks)
+        }
+        Command::Show(mut args) => {
+            let (path, _) = query::split_location(&args.location)?;
+            let paths = &mut args.shared.input.paths;
+            if paths.is_empty() && Path::new(path).ancestors().any(Path::is_file) {
+                *paths = input::with_companions(Path::new(path));
+            }
+            let setup = Setup::printing(args.shared)?;
+            ask(
+                setup.with(|it| (it.full, it.location) = (args.full, Some(args.location))),
+                query::Command::Show,
+            )
+        }
         Command::Sources(args) if args.suggest => super::suggest::run(args.shared),
         Command::Sources(args) => ask(Setup::printing(args.shared)?, query::Command::Sources),
         Command::Activity(args) => {
@@ -71,6 +98,18 @@ pub fn run(command: Command) -> Result<u8> {
             to_stdout(|out| out.write_all(&script)).map(|()| 0)
         }
     }
+}
+
+/// Takes the first operand, if it is no file and `fits`.
+fn take_word(paths: &mut Vec<PathBuf>, fits: impl Fn(&str) -> bool) -> Option<String> {
+    let word = paths
+        .first()
+        .filter(|path| *path != "-" && !path.exists())?
+        .to_str()
+        .filter(|word| fits(word))?
+        .into();
+    paths.remove(0);
+    Some(word)
 }
 
 /// Whether an operand names a run: it is no file, and does not look as if it were meant to be one.

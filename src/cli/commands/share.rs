@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::export::write_to;
+use super::export::{refuse_foreign, write_to};
 use crate::{
     cli::{
         FAILED, Usage, args, complain,
@@ -17,6 +17,7 @@ use crate::{
 
 pub fn report(args: args::Report) -> Result<u8> {
     let setup = Setup::sharing(args.input, args.filters)?;
+    refuse_foreign(Some(&args.output), &setup.settings.scope.paths)?;
     let Settings { redactor, options, .. } = &setup.settings;
     let page = redactor.apply(with_progress(&setup.request()?, Request::page)?);
     let html = html::report(&page, redactor.profile, options, None)?;
@@ -44,8 +45,7 @@ pub fn serve(args: args::Serve) -> Result<u8> {
     let server =
         Server::bind(Setup::sharing(args.input, args.filters)?.into_settings()?, args.port, token)?;
     to_stdout(|out| writeln!(out, "{}", server.url(is_random)))?;
-    server.run();
-    Ok(0)
+    server.run().map(|()| 0)
 }
 
 pub fn evidence(args: args::Evidence) -> Result<u8> {

@@ -4,6 +4,7 @@ use super::{
     SERVER,
     call::CallLine,
     fast_path::{LineKind, classify},
+    tasks::{self, Claims, Message},
 };
 use crate::{
     formats::{
@@ -13,7 +14,7 @@ use crate::{
     },
     input::Line,
     json::Json,
-    model::{BlindSpot, Fault, FaultKind, Record, Stamp, TASK_REQUEST, Text},
+    model::{BlindSpot, Fault, FaultKind, Record, Stamp, TASK_REQUEST, Text, Time},
 };
 
 const GRIDLOCK: &str = "🚨 PROJECT GRIDLOCK DETECTED";
@@ -47,12 +48,13 @@ pub fn recognises_decisions(sample: &Sample) -> bool {
 
 pub enum Event<'a> {
     Call(CallLine<'a>),
-    Gridlock(Option<Stamp>, Text),
+    Gridlock(Option<Stamp>, Json<'a>),
+    Message(Box<Message<'a>>),
 }
 
 /// The decisions log is the conversation log without its successes.
 #[derive(Default)]
-pub struct Conversation<const HAS_SUCCESSES: bool>;
+pub struct Conversation<const HAS_SUCCESSES: bool>(Claims);
 
 impl<const HAS_SUCCESSES: bool> Reader for Conversation<HAS_SUCCESSES> {
     type Event<'a> = Event<'a>;
@@ -61,8 +63,11 @@ impl<const HAS_SUCCESSES: bool> Reader for Conversation<HAS_SUCCESSES> {
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
         match classify(line.text) {
             LineKind::NoCall if may_skip(line, source) => Err(Skip::Ignored),
+            LineKind::Message if !source.needs.tasks && may_skip(line, source) => {
+                Err(Skip::Ignored)
+            }
             LineKind::Call(call) => Ok(Event::Call(call)),
-            _ => parse_whole(line.text),
+            _ => parse_whole(line.text, source.needs.tasks),
         }
     }
 
@@ -70,22 +75,29 @@ impl<const HAS_SUCCESSES: bool> Reader for Conversation<HAS_SUCCESSES> {
     fn accept(&mut self, event: Event, out: &mut Out) -> Result<(), Skip> {
         match event {
             Event::Call(line) => {
-                line.emit(line.failure.is_some(), out).blind_spot =
-                    (!HAS_SUCCESSES).then_some(BlindSpot::Successes);
+                let call = line.emit(line.failure.is_some(), out);
+                call.blind_spot = (!HAS_SUCCESSES).then_some(BlindSpot::Successes);
+                let time = call.time;
+                if out.source.needs.tasks {
+                    self.0.settle(&line);
+                    if line.failure.is_none() {
+                        tasks::read_call(&line, time, out);
+                    }
+                }
             }
-            Event::Gridlock(stamp, message) => {
-                let fault =
-                    Fault::new(FaultKind::Gridlock, out.time(stamp), message, out.location());
-                let (server, tool) = (Some(SERVER), Some(TASK_REQUEST.into()));
-                out.emit(Record::Fault(Box::new(Fault { server, tool, ..fault })));
-            }
+            Event::Gridlock(stamp, context) => gridlock(context, out.time(stamp), out),
+            Event::Message(message) => self.0.read(*message, out),
         }
         Ok(())
+    }
+
+    fn close(self, out: &mut Out) {
+        self.0.close(out);
     }
 }
 
 #[inline(never)]
-fn parse_whole(text: &[u8]) -> Result<Event<'_>, Skip> {
+fn parse_whole(text: &[u8], wants_tasks: bool) -> Result<Event<'_>, Skip> {
     let line = object(&Line { text, ..Line::default() })?;
     let [event, timestamp, thought, context, tool, message, level, error, retry_reason, response] =
         line.pick([
@@ -107,10 +119,14 @@ fn parse_whole(text: &[u8]) -> Result<Event<'_>, Skip> {
         return if announces(thought, tool, "succeeded") {
             Ok(Event::Call(call(tool, context, None)))
         } else if thought.str().is_some_and(|thought| thought == GRIDLOCK) {
-            Ok(Event::Gridlock(stamp(timestamp), gridlock_message(context)))
+            Ok(Event::Gridlock(stamp(timestamp), context))
         } else {
             Err(Skip::Ignored)
         };
+    }
+    if wants_tasks && event.is("worker_communication") {
+        let message = Message::new(line.json(), message, stamp(timestamp));
+        return message.map(|it| Event::Message(Box::new(it))).ok_or(Skip::Ignored);
     }
     let text = if event.is("pm_logger") { message } else { event };
     if level.is("info") || !announces(text, tool, "returned failure") {
@@ -139,6 +155,16 @@ fn announces(text: Json, tool: Json, verdict: &str) -> bool {
             .is_some_and(|(text, tool)| matches(text.as_bytes(), tool.as_bytes()))
     };
     tool.exists() && (matches(text.keyword(), tool.keyword()) || decoded())
+}
+
+#[cold]
+fn gridlock(context: Json, time: Option<Time>, out: &mut Out) {
+    let fault = Fault::new(FaultKind::Gridlock, time, gridlock_message(context), out.location());
+    let (server, tool) = (Some(SERVER), Some(TASK_REQUEST.into()));
+    out.emit(Record::Fault(Box::new(Fault { server, tool, ..fault })));
+    if out.source.needs.tasks {
+        tasks::read_diagnosis(&context.get("diagnosis").str().unwrap_or_default(), time, out);
+    }
 }
 
 fn gridlock_message(context: Json) -> Text {

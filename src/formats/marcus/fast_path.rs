@@ -16,6 +16,8 @@ use crate::{
 pub enum LineKind<'a> {
     /// Neither a call nor a gridlock, as three lines in four are.
     NoCall,
+    /// No call either, but a message between Marcus and an agent, which may be about a task.
+    Message,
     Call(CallLine<'a>),
     /// It must be parsed.
     Unclear,
@@ -33,7 +35,13 @@ pub fn classify(line: &[u8]) -> LineKind<'_> {
                 None => None,
             }
         }
-        _ if line.ends_with(br#", "level": "info"}"#) => return LineKind::NoCall,
+        _ if line.ends_with(br#", "level": "info"}"#) => {
+            return if line.ends_with(br#""worker", "level": "info"}"#) {
+                LineKind::Message
+            } else {
+                LineKind::NoCall
+            };
+        }
         _ => failure(line),
     };
     call.map_or(LineKind::Unclear, LineKind::Call)

@@ -5,8 +5,10 @@ mod call;
 mod conversation;
 mod events;
 mod fast_path;
+mod process;
 mod python_log;
 mod report;
+mod tasks;
 
 use std::time::Duration;
 
@@ -14,7 +16,9 @@ use super::{Format, Matching, Vantage};
 use crate::model::Name;
 use conversation::Conversation;
 
-const SERVER: Name = Name::const_new("marcus");
+/// The one server from which agents ask for tasks.
+pub const TASK_SERVER: &str = "marcus";
+const SERVER: Name = Name::const_new(TASK_SERVER);
 const MATCHING: Matching = Matching::new("marcus", Vantage::Server);
 
 pub static CONVERSATION: Format = Format {
@@ -40,6 +44,7 @@ pub static AUDIT: Format = Format {
 
 pub static EVENTS: Format = Format {
     holds_calls: false,
+    is_needed: |needs| needs.diagnostics || needs.tasks,
     skippable_when_old: false,
     ..Format::new::<events::Events>("marcus-events", events::recognises)
 };
@@ -47,5 +52,6 @@ pub static EVENTS: Format = Format {
 pub static PYTHON_LOG: Format = Format {
     json: false,
     holds_calls: false,
+    process_of: Some(TASK_SERVER),
     ..Format::new::<python_log::PythonLog>("marcus-python", python_log::recognises)
 };

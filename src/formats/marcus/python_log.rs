@@ -1,8 +1,12 @@
-//! Marcus's standard error, which holds the Diagnostic Reports and any tracebacks.
+//! Marcus's standard error, which holds the Diagnostic Reports, any tracebacks, and the signs of its life.
 
 use bstr::ByteSlice;
 
-use super::{SERVER, report};
+use super::{
+    SERVER,
+    process::{Life, Sign},
+    report,
+};
 use crate::{
     formats::{
         Sample,
@@ -10,7 +14,7 @@ use crate::{
         reader::{Out, Reader, Skip, Source},
     },
     input::{Line, holds},
-    model::Record,
+    model::{Record, Time},
 };
 
 pub fn recognises(sample: &Sample) -> bool {
@@ -25,6 +29,8 @@ pub fn recognises(sample: &Sample) -> bool {
         LogLine::Other(text) => {
             line.trim_ascii().starts_with(b"Marcus MCP Server")
                 || holds!(text, "INFO     Diagnostic Report")
+                || text.starts_with(b"  File ") && holds!(text, "marcus_mcp/server.py")
+                || named && text.starts_with(b"Traceback (most recent call last):")
         }
     })
 }
@@ -39,6 +45,7 @@ fn is_report(message: &[u8]) -> bool {
 #[derive(Default)]
 pub struct PythonLog {
     entries: Entries<Self>,
+    life: Life,
 }
 
 impl Dialect for PythonLog {
@@ -58,32 +65,67 @@ impl Dialect for PythonLog {
 impl Reader for PythonLog {
     type Event<'a> = LogLine<'a>;
 
+    #[inline(always)]
     fn parse<'a>(line: &Line<'a>, _: &Source) -> Result<LogLine<'a>, Skip> {
         Ok(LogLine::parse(line.text))
     }
 
+    #[inline(always)]
     fn accept(&mut self, line: LogLine, out: &mut Out) -> Result<(), Skip> {
+        let sign = match &line {
+            // Unless reports are wanted, all that matters of one is its time.
+            LogLine::Header(header)
+                if !out.source.needs.diagnostics && is_report(header.message) =>
+            {
+                self.pause(out);
+                return Err(Skip::Ignored);
+            }
+            LogLine::Header(header) => Sign::of(header.message).map(|sign| (sign, header.stamp)),
+            LogLine::Other(text) => {
+                let stamp =
+                    text.strip_prefix(b"Timestamp: ").filter(|_| !out.source.needs.diagnostics);
+                if let Some(time) = stamp.and_then(Time::parse) {
+                    out.saw(Some(time));
+                    self.life.saw_report(time);
+                }
+                None
+            }
+        };
         if let Some(entry) = self.entries.push(line, out) {
-            use_entry(entry, out);
+            self.use_entry(entry, out);
         }
-        Err(Skip::Buffered)
+        let (sign, stamp) = sign.ok_or(Skip::Buffered)?;
+        let time = out.time(stamp);
+        self.life.read(sign, time, out);
+        Ok(())
     }
 
     fn pause(&mut self, out: &mut Out) {
         if let Some(entry) = self.entries.take() {
-            use_entry(entry, out);
+            self.use_entry(entry, out);
         }
+    }
+
+    fn close(self, out: &mut Out) {
+        self.life.close(out);
     }
 }
 
-fn use_entry(entry: Entry, out: &mut Out) {
-    let record = if is_report(entry.text.as_bytes()) {
-        report::parse(&entry, out.source).map(|report| Record::Report(report.into()))
-    } else {
-        entry.diagnostic(Some(SERVER))
-    };
-    if let Some(record) = record {
+impl PythonLog {
+    fn use_entry(&mut self, entry: Entry, out: &mut Out) {
+        if is_report(entry.text.as_bytes()) {
+            let Some(report) = report::parse(&entry, out.source) else { return };
+            if !report.zoneless {
+                self.life.saw_report(report.time);
+            }
+            out.emit(Record::Report(report.into()));
+        } else if let Some(sign) = Sign::of(entry.text.as_bytes()) {
+            // Rich's rows come only as whole entries.
+            self.life.read(sign, entry.time, out);
+        } else if !self.life.read_error(&entry, out) {
+            let Some(diagnostic) = entry.diagnostic(Some(SERVER)) else { return };
+            out.emit(diagnostic);
+        }
         out.used(entry.lines);
-        out.emit(record);
     }
 }

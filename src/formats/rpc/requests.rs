@@ -375,7 +375,7 @@ impl Requests {
 #[inline]
 fn judge(call: &mut Call, reply: Reply) {
     (call.outcome, call.error) = (Outcome::Unknown, None);
-    call.detail.iter_mut().for_each(|detail| detail.last_progress = None);
+
     match reply {
         Reply::Error { code, .. } => {
             call.fail(kind::PROTOCOL_ERROR, error_text(reply));

@@ -86,6 +86,8 @@ pub fn report(
     let Page { overview, sources } = &answer.result;
     let content = json!({
         "health": sections::health(&overview.health, options),
+                "incidents": sections::incidents(&overview.incidents, options),
+        "tasks": sections::tasks(&overview.tasks, options),
         "totals": sections::totals(&overview.summary, options),
         "chart": chart::bars(&overview.chart, options),
         "tools": sections::tools(&overview.summary, options),

@@ -4,8 +4,16 @@ use serde_json::{Value, json};
 
 use crate::{
     analysis::{
-        activity::Day, calls::List, correlate, health::Health, overview::Overview, runs,
-        servers::Server, summary::Summary,
+        activity::Day,
+        calls::List,
+        correlate,
+        health::Health,
+        incidents::{Fact, Incident},
+        overview::Overview,
+        runs,
+        servers::Server,
+        summary::Summary,
+        tasks::Tasks,
     },
     model::{Call, Millis, Report, SourceReport},
     output::{
@@ -34,10 +42,37 @@ pub fn health(health: &Health, options: &RenderOptions) -> Value {
     const MOST_BREACHES: usize = 20;
     let breaches = list(
         health.breaches().take(MOST_BREACHES),
-        |breach| json!({"status": breach.status, "subject": views::health::subject(breach), "evidence": views::health::evidence(breach, health.window, options)}),
+        |breach| json!({"status": breach.status, "subject": views::health::subject(breach), "evidence": views::health::evidence(breach, health.window, options), "facts": views::health::key_facts(breach, health.window, options)}),
     );
     let cut = cut(MOST_BREACHES, health.breaches().count() as u64, "worst");
     json!({"status": health.status, "headline": views::health::headline(health, options), "breaches": breaches, "cut": cut})
+}
+
+pub fn incidents(incidents: &List<Incident>, options: &RenderOptions) -> Value {
+    let rows = list(incidents.rows.iter().rev(), |incident| {
+        let fact = |fact: &Fact| json!({"time": options.moment(fact.time, incident.start), "text": fact.text, "location": fact.location.to_string()});
+        json!({
+            "id": incident.id,
+            "start": options.second(incident.start),
+            "server": incident.server,
+            "what": views::incidents::with_cause(views::incidents::title(incident), incident, options),
+            "lasted": views::incidents::lasted(incident),
+            "status": incident.is_open.then_some(incident.status),
+            "facts": list(&incident.facts, fact),
+        })
+    });
+    json!({"rows": rows, "cut": cut(incidents.rows.len(), incidents.total, "newest")})
+}
+
+pub fn tasks(tasks: &Tasks, options: &RenderOptions) -> Value {
+    const MOST_AGENTS: usize = 50;
+    json!({
+        "headline": views::tasks::headline(tasks, options),
+        "grid": grid(tasks, options),
+        "cut": cut(tasks.list.rows.len(), tasks.list.total, "first"),
+        "agents": grid(&List::top(tasks.agents.clone(), Some(MOST_AGENTS)), options),
+        "agents_cut": cut(MOST_AGENTS, tasks.agents.len() as u64, "first"),
+    })
 }
 
 pub fn totals(summary: &Summary, options: &RenderOptions) -> Value {
@@ -48,6 +83,7 @@ pub fn totals(summary: &Summary, options: &RenderOptions) -> Value {
         ("Failed", Some(number(counts.failures))),
         ("Failure rate", Some(totals.failure_rate.map_or("–".into(), percent))),
         ("Told to wait", some(counts.told_to_wait)),
+        ("Unlogged", some(summary.totals.unlogged)),
         ("Unanswered", some(counts.unanswered)),
         ("Unknown", some(counts.unknown)),
         ("Retries", some(counts.retries)),
@@ -116,7 +152,8 @@ pub fn errors(overview: &Overview, options: &RenderOptions) -> Value {
             "tool": first.tool_name(),
             "kind": first.kind,
             "harmless": first.is_harmless(),
-            "message": first.error.as_deref().map(|error| brief(error, 160)),
+            "message": first.error.as_ref().map(|_| brief(&group.wordings.template().message, 160)),
+            "values": views::summary::commonest_values(group),
             "period": options.span(group.period.first, group.period.last),
             "examples": list(&error.examples, |row| example(row, options)),
         })

@@ -3,16 +3,20 @@
 use serde_json::Value;
 
 use super::{
-    Columns, clipped, kind, location_columns, message, name, plain, say_if_cut, server_column,
-    suggest,
+    Columns, clipped, failure_count, kind, location_columns, message, name, plain, say_if_cut,
+    say_if_folds_cut, server_column, suggest, summary::template, tally_failures, unlogged_words,
 };
 use crate::{
-    analysis::{calls::List, correlate::was_told_to_wait},
-    model::{Call, Edit, Outcome},
+    analysis::{
+        calls::{CallList, Restart},
+        correlate::was_told_to_wait,
+        errors::ErrorGroup,
+    },
+    model::{Call, Edit, Outcome, State, Time, UNKNOWN},
     output::{
         columns::{Cell, Column, data, shown, table},
         document::{Document, Fit, Span, Tone},
-        words::{RenderOptions, brief, counted, millis},
+        words::{RenderOptions, brief, millis, number},
     },
 };
 
@@ -117,23 +121,51 @@ fn attempts(call: &Call) -> String {
         .unwrap_or_default()
 }
 
-pub fn draw_failures(failures: &List<Call>, options: &RenderOptions, document: &mut Document) {
+/// The columns of a failure, for an entry that stands for its repeats too.
+fn folded_columns() -> Vec<Column<ErrorGroup>> {
+    let repeats = |group: &ErrorGroup, options: &RenderOptions| {
+        let first = options.moment(group.period.first, group.period.last);
+        let since = if first.is_empty() { first } else { format!(" since {first}") };
+        plain(if group.count > 1 {
+            format!("×{}{since}", number(group.count))
+        } else {
+            String::new()
+        })
+    };
+    let agents = |group: &ErrorGroup, _: &RenderOptions| {
+        let named = group.agents.iter().take(ErrorGroup::MOST_AGENTS - 1).map(|it| it.as_str());
+        let more = (group.agents.len() == ErrorGroup::MOST_AGENTS).then_some("…");
+        plain(named.chain(more).collect::<Vec<_>>().join(", "))
+    };
+    let replace = |column: Column<Call>| match column.title() {
+        "TIME" => vec![
+            shown("TIME", Fit::Fixed, |it: &ErrorGroup, options| {
+                plain(options.second(it.period.last))
+            }),
+            shown("REPEATS", Fit::Wraps, repeats),
+        ],
+        "AGENT" => vec![shown("AGENT", Fit::Wraps, agents)],
+        "MESSAGE" => vec![shown("MESSAGE", Fit::Below, template)],
+        _ => vec![column.within(|group: &ErrorGroup| &group.example)],
+    };
+    Call::columns().into_iter().flat_map(replace).collect()
+}
+
+pub fn draw_failures(all: &CallList<Call>, options: &RenderOptions, document: &mut Document) {
     let advice = |call: &'_ Call| call.detail().and_then(|detail| detail.troubleshooting.clone());
-    document.table(0, table(&Call::columns(), &failures.rows, options));
+    let failures = &all.list;
+    if let Some(groups) = &all.folded {
+        document.table(0, table(&folded_columns(), groups, options));
+        say_if_folds_cut(groups.iter().map(|group| group.count).sum(), failures.total, document);
+    } else {
+        document.table(0, table(&Call::columns(), &failures.rows, options));
+        say_if_cut(failures, "newest", document);
+    }
     if options.streaming {
         return;
     }
-    say_if_cut(failures, "newest", document);
-    document.gap();
-    document.text(
-        0,
-        Tone::Strong,
-        if failures.total == 0 {
-            "No failures.".into()
-        } else {
-            counted(failures.total, "failure") + "."
-        },
-    );
+    tally_failures(failure_count(failures.total), all.unlogged, document);
+
     if !options.full && failures.rows.iter().any(|call| advice(call).is_some()) {
         document.text(0, Tone::Faint, "--full adds the server's own troubleshooting steps.");
     }
@@ -150,7 +182,14 @@ pub fn action(call: &Call) -> String {
         call.argument_names.iter().flatten().filter(|name| verb == "updated" && *name != "id");
     let fields = fields.map(|name| name.as_str()).collect::<Vec<_>>().join(", ");
     let fields = if fields.is_empty() { fields } else { format!(" ({fields})") };
-    format!("{verb} {}{fields}", call.resource.as_deref().unwrap_or_default()).trim_end().into()
+    let name = call
+        .detail()
+        .and_then(|detail| detail.task_name.as_deref())
+        .map(|name| format!("'{}'", brief(name, 60)));
+    // People say and type a short id such as TASK-0174, but never a hash.
+    let id = call.resource.as_deref().filter(|id| name.is_none() || id.len() <= 12);
+    let words: Vec<_> = [Some(verb), id, name.as_deref()].into_iter().flatten().collect();
+    words.join(" ") + &fields
 }
 
 pub fn actor(call: &Call) -> String {
@@ -215,6 +254,7 @@ fn activity_table(
         Fit::Fixed,
         Fit::Below,
         Fit::Below,
+        Fit::Below,
     ];
     let server = server_column(all.iter().map(Call::server_name));
     let rows = calls.iter().map(|call| {
@@ -237,6 +277,11 @@ fn activity_table(
                 options,
             )),
             plain(argument_line(call, options)),
+            Tone::Faint.of(if call.failed() && !call.is_harmless() {
+                call.location.to_string()
+            } else {
+                String::new()
+            }),
         ]
     });
     document.aligned(2 * usize::from(!dated), fits, rows);
@@ -269,21 +314,56 @@ fn with_diffs(
     }
 }
 
-pub fn draw_activity(calls: &List<Call>, options: &RenderOptions, document: &mut Document) {
-    if options.streaming {
-        return with_diffs(&calls.rows, &calls.rows, true, options, document);
-    } else if calls.total == 0 {
-        document.text(0, Tone::Strong, "No calls.");
-    }
-    for day in calls.rows.chunk_by(|a, b| options.date(a.time) == options.date(b.time)) {
-        let date = day[0].time.map(|time| options.zone.local(time).format("%F %A").to_string());
-        document.heading(date.as_deref().unwrap_or("No time in the log"));
-        with_diffs(day, &calls.rows, false, options, document);
-    }
-    say_if_cut(calls, "newest", document);
+fn restart(restart: &Restart, options: &RenderOptions, document: &mut Document) {
+    let (tone, words) = match restart.state {
+        State::FailedStart => (Tone::Bad, "failed to start"),
+        State::Disconnected => (Tone::Bad, "died"),
+        State::Stopped => (Tone::Strong, "stopped"),
+        _ => (Tone::Strong, "started"),
+    };
+    let (indent, time) = if options.streaming {
+        (0, options.second(restart.time))
+    } else {
+        (2, options.clock(restart.time))
+    };
+    let server = restart.server.as_deref().unwrap_or(UNKNOWN);
+    document.line(indent, [Tone::Faint.of(time), tone.of(format!("── {server} {words} ──"))]);
 }
 
-pub fn draw_slowest(calls: &List<Call>, options: &RenderOptions, document: &mut Document) {
+pub fn draw_activity(all: &CallList<Call>, options: &RenderOptions, document: &mut Document) {
+    let (calls, mut rest) = (&all.list, &all.list.rows[..]);
+    if calls.total == 0 && !options.streaming {
+        document.text(0, Tone::Strong, "No calls.");
+    }
+    let mut day = None;
+    let mut enter_day = |time: Option<Time>, document: &mut Document| {
+        let date = time.map(|time| options.zone.local(time).format("%F %A").to_string());
+        if !options.streaming && day.replace(date.clone()) != Some(date.clone()) {
+            document.heading(date.as_deref().unwrap_or("No time in the log"));
+        }
+    };
+    for next in all.restarts.iter().filter(|it| it.time.is_some()).map(Some).chain([None]) {
+        let before;
+        (before, rest) =
+            rest.split_at(rest.partition_point(|call| next.is_none_or(|it| call.time <= it.time)));
+        for run in before.chunk_by(|a, b| options.date(a.time) == options.date(b.time)) {
+            enter_day(run[0].time, document);
+            with_diffs(run, &calls.rows, options.streaming, options, document);
+        }
+        if let Some(next) = next {
+            enter_day(next.time, document);
+            restart(next, options, document);
+        }
+    }
+    say_if_cut(calls, "newest", document);
+    if let Some(words) = unlogged_words(all.unlogged) {
+        document.gap();
+        document.text(0, Tone::Warning, words + ".");
+    }
+}
+
+pub fn draw_slowest(calls: &CallList<Call>, options: &RenderOptions, document: &mut Document) {
+    let calls = &calls.list;
     if calls.total == 0 {
         document.text(0, Tone::Strong, "No call here has a duration.");
     }

@@ -4,6 +4,7 @@ use super::{plain, suggest, summary::error_table};
 use crate::{
     analysis::{
         compare::{Change, Comparison, Row, Verdict, judged},
+        errors::ErrorGroup,
         tally::{Figures, ratio},
     },
     output::{
@@ -73,15 +74,39 @@ fn both(change: &Change, figure: impl Fn(&Figures) -> Option<String>) -> String 
 
 fn rate(figures: &Figures) -> Option<String> {
     let (failures, calls) = judged(figures);
-    figures.failure_rate.and(ratio(failures, calls)).map(percent)
+    figures
+        .failure_rate
+        .and(ratio(failures, calls))
+        .map(|rate| format!("{} of {}", percent(rate), number(calls)))
 }
 
 pub fn draw(comparison: &Comparison, options: &RenderOptions, document: &mut Document) {
     let Comparison { before, after, totals, rows, new_errors, gone_errors, .. } = comparison;
     let worse: Vec<_> = rows.iter().filter(|row| row.change.verdict <= Verdict::Slower).collect();
+    let real =
+        |errors: &[ErrorGroup]| errors.iter().filter(|it| !it.example.is_harmless()).count() as u64;
+    let (gone, new) = (real(gone_errors), real(new_errors));
     let answer = match (worse.len() as u64, totals.verdict) {
         (0, Verdict::New) => "There are no calls before, so there is nothing to compare.".into(),
         (0, Verdict::Gone) => "There are no calls after, so there is nothing to compare.".into(),
+        (0, Verdict::TooFewCalls | Verdict::NoRate | Verdict::Same) if gone + new > 0 => {
+            let says = |count, what| {
+                (count > 0).then(|| {
+                    format!(
+                        "{} {} {what}",
+                        counted(count, "error"),
+                        if count == 1 { "is" } else { "are" }
+                    )
+                })
+            };
+            let errors: Vec<_> = says(gone, "gone").into_iter().chain(says(new, "new")).collect();
+            let rates = match totals.verdict {
+                Verdict::Same => "The rates differ by no more than chance explains.",
+                Verdict::NoRate => "These logs cannot show rates.",
+                _ => "Rates need more calls.",
+            };
+            format!("{}. {rates}", errors.join(", and "))
+        }
         (0, Verdict::TooFewCalls) => "There are too few calls to tell.".into(),
         (0, Verdict::NoRate) => "These logs cannot show whether failure rates changed.".into(),
         (0, Verdict::Same) => "Nothing got worse by more than chance explains.".into(),
@@ -118,7 +143,7 @@ pub fn draw(comparison: &Comparison, options: &RenderOptions, document: &mut Doc
         document.text(
             0,
             Tone::Faint,
-            "As in health, retry-later and no-verdict failures are not counted.",
+            "As in health, retry-later and no-verdict failures count as good calls.",
         );
     }
 

@@ -1,7 +1,8 @@
 //! `correlate`.
 
 use super::{
-    Columns, clipped, kind, last_lines, location_columns, message, name, plain, say_if_cut,
+    Columns, clipped, failure_count, kind, last_lines, location_columns, message, name, plain,
+    say_if_folds_cut, tally_failures,
 };
 use crate::{
     analysis::{
@@ -116,6 +117,23 @@ pub(super) fn report_body(
     {
         return document.verbatim(indent, text.lines().map(plain));
     }
+    report_issues(report, most, indent, options, document);
+    let advice = report.recommendations.iter().take(most).enumerate().map(|(at, advice)| {
+        [
+            Tone::Faint.of(format!("{:8}", if at == 0 { "Advice" } else { "" })),
+            plain(clipped(advice, options)),
+        ]
+    });
+    document.aligned(indent, [Fit::Fixed, Fit::Wraps], advice);
+}
+
+pub(super) fn report_issues(
+    report: &Report,
+    most: usize,
+    indent: usize,
+    options: &RenderOptions,
+    document: &mut Document,
+) {
     let rows = report.issues.iter().take(most).map(|issue| {
         let tone = match issue.severity.as_str() {
             "CRITICAL" => Tone::Bad,
@@ -133,13 +151,7 @@ pub(super) fn report_body(
     let hidden = report.issues.len().saturating_sub(most) as u64;
     let more = (hidden > 0)
         .then(|| ("", format!("and {} (correlate --full)", counted(hidden, "more issue"))));
-    let advice = report
-        .recommendations
-        .iter()
-        .take(most)
-        .enumerate()
-        .map(|(at, advice)| (if at == 0 { "Advice" } else { "" }, advice.to_string()));
-    let rows = more.into_iter().chain(chains).chain(advice).map(|(label, text)| {
+    let rows = more.into_iter().chain(chains).map(|(label, text)| {
         [Tone::Faint.of(format!("{label:8}")), plain(clipped(&text, options))]
     });
     document.aligned(indent, [Fit::Fixed, Fit::Wraps], rows);
@@ -162,6 +174,11 @@ pub(super) fn row(
 ) {
     let failure = &row.failure;
     let server = if failure.client.is_some() { name(&failure.server) } else { plain("") };
+    let repeats = (row.repeats > 0).then(|| {
+        let since =
+            row.first.map(|_| format!(" since {}", options.moment(row.first, failure.time)));
+        format!("the latest of {}{}", number(row.repeats + 1), since.unwrap_or_default())
+    });
     document.gap();
     document.line(
         0,
@@ -171,9 +188,11 @@ pub(super) fn row(
             Tone::Strong.of(failure.tool_name()),
             name(&failure.agent),
             kind(failure),
+            plain(repeats.unwrap_or_default()),
         ],
     );
     document.line(2, [message(failure, options)]);
+    document.text(2, Tone::Faint, &failure.location);
     let registered = row.registration.as_ref().map(|event| {
         format!(
             "registered {} as {}",
@@ -183,8 +202,7 @@ pub(super) fn row(
     });
     let assigned = row.last_assignment.as_ref().map(|event| {
         format!(
-            "last given {} '{}' at {}",
-            event.task.as_deref().unwrap_or("task"),
+            "last given '{}' at {}",
             clipped(&event.description, options),
             options.minute(Some(event.time))
         )
@@ -209,18 +227,9 @@ pub(super) fn row(
             report_body(report, 8, 4, options, document);
         }
     } else if was_told_to_wait(failure) {
-        document.text(
-            2,
-            Tone::Faint,
-            "No report in the window: Marcus writes one only if TODO tasks exist.",
-        );
-    } else if failure.tool_name() == TASK_REQUEST {
-        document.text(
-            2,
-            Tone::Faint,
-            "No report: Marcus writes one only when it tells an agent to wait.",
-        );
+        document.text(2, Tone::Faint, "No report in the window.");
     }
+
     let mut show = |label: String, diagnostic: &Diagnostic| {
         document.text(2, Tone::Faint, format!("{label}, {}:", diagnostic.location));
         document.verbatim(4, last_lines(&diagnostic.text, options));
@@ -242,17 +251,25 @@ pub fn draw_rows(rows: &List<Row>, options: &RenderOptions, document: &mut Docum
 }
 
 pub fn draw(correlation: &Correlation, options: &RenderOptions, document: &mut Document) {
-    let Correlation { list, paired, unpaired_reports, issues, clock_shifts } = correlation;
+    let Correlation {
+        list,
+        paired,
+        unpaired_reports,
+        issues,
+        clock_shifts,
+        unlogged,
+        lacks_python_log,
+    } = correlation;
     draw_rows(list, options, document);
-    say_if_cut(list, "newest", document);
-    document.gap();
+    say_if_folds_cut(list.rows.iter().map(|row| row.repeats + 1).sum(), list.total, document);
     let mut tally = match list.total {
-        0 => "No failures.".into(),
+        0 => failure_count(0),
+
         total
             if *paired == 0
                 && !list.rows.iter().any(|row| row.failure.tool_name() == TASK_REQUEST) =>
         {
-            counted(total, "failure") + "."
+            failure_count(total)
         }
         total => format!(
             "{} of {} {} a report.",
@@ -264,7 +281,7 @@ pub fn draw(correlation: &Correlation, options: &RenderOptions, document: &mut D
     if *unpaired_reports > 0 || *paired > 0 {
         tally += &format!(" {} left unpaired.", counted(*unpaired_reports, "report"));
     }
-    document.text(0, Tone::Strong, tally);
+    tally_failures(tally, *unlogged, document);
     if !issues.is_empty() {
         let issues: Vec<_> = issues
             .iter()
@@ -272,15 +289,20 @@ pub fn draw(correlation: &Correlation, options: &RenderOptions, document: &mut D
             .collect();
         document.text(0, Tone::Plain, format!("Issues: {}", issues.join(", ")));
     }
-    if *paired + *unpaired_reports == 0
-        && list.rows.iter().any(|row| was_told_to_wait(&row.failure))
-    {
-        document.text(
-            0,
-            Tone::Warning,
-            "Reports are in Marcus's standard error (logs/marcus_*.log), at level INFO.",
-        );
+    if list.rows.iter().any(|row| was_told_to_wait(&row.failure) && row.report.is_none()) {
+        let (tone, why) = match lacks_python_log {
+            true => (
+                Tone::Warning,
+                "No Python log was read. Reports are in Marcus's standard error: logs/marcus_*.log, or wherever its client keeps that.",
+            ),
+            false => (
+                Tone::Faint,
+                "Marcus writes a report only if TODO tasks exist, and only at log level INFO.",
+            ),
+        };
+        document.text(0, tone, why);
     }
+
     for shift in clock_shifts {
         let zone = chrono::FixedOffset::east_opt(shift.utc_offset_seconds as i32)
             .map(|offset| offset.to_string())

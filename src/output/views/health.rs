@@ -1,9 +1,16 @@
 //! `health`: a first line for Nagios, then the evidence.
 
-use super::{clipped, correlate, plain};
+use super::{
+    clipped, correlate,
+    incidents::{self, tone},
+    plain, unlogged_words,
+};
 use crate::{
-    analysis::health::{Check, Health, Indicator, Status, Window},
-    model::{TASK_REQUEST, UNKNOWN},
+    analysis::{
+        health::{Check, Health, Indicator, Status, Window},
+        incidents::{Fact, Incident, Kind},
+    },
+    model::{TASK_REQUEST, Time, UNKNOWN},
     output::{
         Tabular,
         columns::{Cell, Column, data},
@@ -32,132 +39,186 @@ impl Tabular for Health {
             data("ignored", |it: &Indicator| it.ignored.into()),
             data("last", |it: &Indicator| it.last.into()),
             data("message", |it: &Indicator| it.message.as_ref().into()),
+            data("incident_id", |it: &Indicator| it.incident.as_ref().map(|it| &it.id).into()),
         ]
     }
 }
 
-fn tone(status: Status) -> Tone {
-    match status {
-        Status::Ok => Tone::Good,
-        Status::Warning | Status::Unknown => Tone::Warning,
-        Status::Critical => Tone::Bad,
+pub fn subject(indicator: &Indicator) -> &str {
+    indicator.server.as_deref().unwrap_or("logs")
+}
+
+/// The server, the cause and how long, for an incident that stands.
+fn incident_finding(incident: &Incident, options: &RenderOptions) -> String {
+    let (server, title, lasted) =
+        (brief(&incident.server, 60), incidents::title(incident), incidents::lasted(incident));
+    let words = match (incident.kind, lasted) {
+        (Kind::FailedStart | Kind::Crash, Some(lasted)) => format!("{server} {title} {lasted} ago"),
+        (Kind::FailedStart | Kind::Crash, None) => format!("{server} {title}"),
+        (_, lasted) => {
+            let lasted = lasted.filter(|_| incident.is_open).map(|span| format!(" for {span}"));
+            let rate = (incident.kind == Kind::Failing)
+                .then(|| format!(" ({})", share(incident.count, incident.out_of)));
+            format!("{server}: {title}{}{}", lasted.unwrap_or_default(), rate.unwrap_or_default())
+        }
+    };
+    incidents::with_cause(words, incident, options)
+}
+
+/// `6 of 12 calls, 50%`.
+fn share(count: u64, out_of: u64) -> String {
+    format!(
+        "{} of {}, {}",
+        number(count),
+        counted(out_of, "call"),
+        percent(count as f64 / out_of.max(1) as f64)
+    )
+}
+
+/// What is wrong, with the server's name.
+pub fn finding(indicator: &Indicator, window: Window, options: &RenderOptions) -> String {
+    let within = || window_words(window, options);
+    match (&indicator.incident, indicator.check, &indicator.server) {
+        (Some(incident), ..) if indicator.recovery().is_none() => {
+            incident_finding(incident, options)
+        }
+        (_, Check::NoCalls, _) if indicator.last.is_some() => {
+            format!("no calls {}; the last was at {}", within(), options.second(indicator.last))
+        }
+        (_, Check::NoCalls, _) => format!("no calls {}", within()),
+        (_, _, Some(server)) => {
+            format!("{}: {}", brief(server, 60), evidence(indicator, window, options))
+        }
+        (_, _, None) => evidence(indicator, window, options),
     }
 }
 
-pub fn subject(indicator: &Indicator) -> &str {
-    indicator
-        .tool
+fn incident_evidence(
+    incident: &Incident,
+    stands: bool,
+    until: Time,
+    options: &RenderOptions,
+) -> String {
+    let at = |time| options.moment(time, Some(until));
+    let (title, Incident { count, out_of, start, .. }) = (incidents::title(incident), incident);
+    let message = incident
+        .message
         .as_deref()
-        .filter(|tool| *tool != UNKNOWN)
-        .or(indicator.server.as_deref())
-        .unwrap_or("logs")
-}
-
-/// What is wrong, in a few words.
-pub fn finding(indicator: &Indicator) -> String {
-    let Indicator { count, out_of, .. } = *indicator;
-    let (subject, value) = (brief(subject(indicator), 60), indicator.value.unwrap_or(0.0));
-    match indicator.check {
-        Check::FailureRate => format!(
-            "{subject} fails {} ({} of {})",
-            percent(value / 100.0),
-            number(count),
-            number(out_of)
+        .map(|message| format!(": {}", clipped(message, options)))
+        .unwrap_or_default();
+    let since = start.map(|_| format!(" since {}", at(*start))).unwrap_or_default();
+    match incident.kind {
+        _ if !stands => {
+            let period = start
+                .map(|_| format!(" from {} to {}", at(*start), at(incident.end)))
+                .unwrap_or_default();
+            let rate = if incident.kind == Kind::Failing {
+                format!(" ({})", share(*count, *out_of))
+            } else {
+                String::new()
+            };
+            let ending = incident
+                .ending
+                .as_ref()
+                .map(|ending| format!("; {}", clipped(&ending.to_string(), options)));
+            format!("recovered: {title}{period}{rate}{}", ending.unwrap_or_default())
+        }
+        Kind::Failing => format!(
+            "{title}{since} ({}), last at {}{message}",
+            share(*count, *out_of),
+            at(incident.last)
         ),
-        Check::Gridlock => "gridlock, and no task handed out since".into(),
-        Check::FailedStart => format!("{subject} failed to start"),
-        Check::Capacity => {
-            format!("{subject} is out of connections ({} refused)", counted(count, "call"))
+        Kind::FailedStart | Kind::Crash if *count > 1 => {
+            format!("{title} {}{since}{message}", counted(*count, "time"))
         }
-        Check::Waiting => format!("agents have asked for {} and got no task", seconds(value)),
-        Check::Disconnects => format!("{subject} disconnected {}", counted(count, "time")),
-        Check::Unanswered => format!("{subject} left {} unanswered", counted(count, "call")),
-        Check::Latency => format!("{subject} is slow (p95 {})", millis(value)),
-        Check::NoCalls => "no calls".into(),
-        Check::NoRate if indicator.tool.is_some() => {
-            format!("{subject} failed {}, and its log cannot show a rate", counted(count, "time"))
+        Kind::FailedStart | Kind::Crash => {
+            format!("{title}{}{message}", since.replace("since", "at"))
         }
-        Check::NoRate => {
-            format!("{}, but their logs cannot show a failure rate", counted(count, "call"))
-        }
-        Check::Unreadable => brief(
-            indicator.message.as_deref().and_then(|why| why.lines().next()).unwrap_or_default(),
-            200,
-        ),
+        Kind::Gridlock => format!("{title}{since}{message}"),
+        _ => incidents::with_cause(title + &since, incident, options),
     }
 }
 
 /// What was measured.
 pub fn evidence(indicator: &Indicator, window: Window, options: &RenderOptions) -> String {
-    let Indicator { count, out_of, ignored, last, .. } = *indicator;
+    if let Some(incident) = &indicator.incident {
+        return incident_evidence(incident, indicator.recovery().is_none(), window.until, options);
+    }
+    let Indicator { count, out_of, last, .. } = *indicator;
     let (value, threshold) = (indicator.value.unwrap_or(0.0), indicator.threshold.unwrap_or(0.0));
-    let measured = match indicator.check {
-        Check::FailureRate => {
-            let counted = if indicator.value.is_some() {
-                format!("{} of {} failed", number(count), number(out_of))
-            } else {
-                format!("{} failed", number(count))
-            };
-            if ignored > 0 {
-                format!("{counted} ({} not counted)", number(ignored))
-            } else {
-                counted
-            }
+    let tool = brief(indicator.tool.as_deref().unwrap_or_default(), 60);
+    let (at, message) = (
+        options.moment(last, Some(window.until)),
+        clipped(indicator.message.as_deref().unwrap_or_default(), options),
+    );
+    let latest = match (at.is_empty(), message.is_empty()) {
+        (true, true) => String::new(),
+        (true, false) => format!(": {message}"),
+        (false, _) => format!(
+            ", {}at {at}{}{message}",
+            if count > 1 { "last " } else { "" },
+            if message.is_empty() { "" } else { ": " }
+        ),
+    };
+    match indicator.check {
+        Check::FailureRate if indicator.value.is_none() => {
+            format!("{tool} failed {}{latest}", counted(count, "time"))
         }
-        Check::Gridlock => "gridlock".into(),
-        Check::FailedStart => "its latest start failed".into(),
+        Check::FailureRate if count == 0 => {
+            format!("{tool} had {} of ignored kinds", counted(indicator.ignored, "failure"))
+        }
+        Check::FailureRate => format!("{tool} failed in {}{latest}", share(count, out_of)),
         Check::Capacity => {
-            format!("capacity: the connection pool was exhausted for {}", counted(count, "call"))
+            format!("out of connections: the pool was exhausted for {}", counted(count, "call"))
         }
-        Check::Waiting if indicator.status == Status::Ok => format!(
-            "{} of {} told to wait, longest wait {}",
-            number(count),
-            number(out_of),
-            seconds(value)
-        ),
         Check::Waiting => format!(
-            "{} of {} told to wait, no task handed out for {}",
+            "{tool} told agents to wait in {} of {}",
             number(count),
-            number(out_of),
-            seconds(value)
+            counted(out_of, "call")
         ),
-        Check::Disconnects => counted(count, "disconnect"),
-        Check::Unanswered => {
-            format!("{} unanswered after {}", counted(count, "call"), seconds(threshold))
-        }
+        Check::Disconnects => format!("disconnected {}{latest}", counted(count, "time")),
         Check::Latency => format!(
-            "p95 {} over {}, limit {}",
+            "{tool} has a p95 of {} over {}, limit {}",
             millis(value),
             counted(out_of, "call"),
             millis(threshold)
         ),
+        Check::Stopped => format!("stopped cleanly at {at}"),
+        Check::Future => format!(
+            "{} stamped ahead of this machine's clock, up to {at}, in {message}",
+            counted(count, "call")
+        ),
         Check::NoCalls if last.is_some() => {
-            return format!("no call in the window; the last was at {}", options.second(last));
+            format!("no call in the window; the last was at {}", options.second(last))
         }
         Check::NoCalls => "no call in the window, or before it".into(),
-        Check::NoRate => finding(indicator),
-        Check::Unreadable => {
-            return clipped(indicator.message.as_deref().unwrap_or_default(), options);
+        Check::NoRate if indicator.tool.is_some() => format!(
+            "{tool} failed {}, and its log cannot show a rate{latest}",
+            counted(count, "time")
+        ),
+        Check::NoRate => {
+            format!("{}, but the logs cannot show a failure rate for them", counted(count, "call"))
         }
-    };
-    if indicator.status == Status::Ok {
-        let is_unjudged = indicator.check == Check::FailureRate && count > 0 && value >= threshold;
-        return measured + if is_unjudged { ", too few calls to judge" } else { "" };
+        Check::Unreadable if count > 1 => {
+            format!("{message} (and {} not read whole)", counted(count - 1, "more file"))
+        }
+        _ => message,
     }
-    let same_day = options.date(last) == options.date(Some(window.until));
-    let when = last.map(|_| {
+}
+
+/// The few facts of a standing incident that say the most.
+pub fn key_facts(indicator: &Indicator, window: Window, options: &RenderOptions) -> Vec<String> {
+    const MOST: usize = 5;
+    let incident = indicator.incident.iter().filter(|_| indicator.status != Status::Ok);
+    let facts: Vec<_> = incident.flat_map(|it| &it.facts).filter(|fact| fact.is_key).collect();
+    let line = |fact: &&Fact| {
         format!(
-            ", {}at {}",
-            if count > 1 { "last " } else { "" },
-            if same_day { options.clock(last) } else { options.second(last) }
+            "{}  {}",
+            options.moment(fact.time, Some(window.until)),
+            clipped(&fact.text.to_string(), options)
         )
-    });
-    let message = indicator
-        .message
-        .as_deref()
-        .filter(|_| indicator.check != Check::Capacity)
-        .map(|message| format!(": {}", clipped(message, options)));
-    measured + &when.unwrap_or_default() + &message.unwrap_or_default()
+    };
+    facts.iter().take(MOST).map(line).collect()
 }
 
 pub fn window_words(window: Window, options: &RenderOptions) -> String {
@@ -172,57 +233,77 @@ pub fn window_words(window: Window, options: &RenderOptions) -> String {
 
 /// The verdict's reason, in one line.
 pub fn headline(health: &Health, options: &RenderOptions) -> String {
-    let window = window_words(health.window, options);
-    let Some(worst) = health.breaches().next() else {
-        return format!(
-            "{}, {} {window}",
-            counted(health.calls, "call"),
-            counted(health.failures, "counted failure")
-        );
-    };
-    let more = match health.breaches().count() - 1 {
-        0 => String::new(),
-        more => format!(" (+{more} more)"),
-    };
-    match (worst.check, worst.last) {
-        (Check::NoCalls, last @ Some(_)) => {
-            format!("no calls {window}; the last was at {}", options.second(last))
+    let mut parts = match health.breaches().next() {
+        Some(worst) => {
+            // That there are no calls goes without saying of a server that is down.
+            let more = health.breaches().skip(1).filter(|it| it.check != Check::NoCalls).count();
+            let more = if more > 0 { format!(" (+{more} more)") } else { String::new() };
+            vec![brief(&finding(worst, health.window, options), 300) + &more]
         }
-        (Check::FailureRate | Check::Disconnects | Check::NoCalls, _) => {
-            format!("{} {window}{more}", finding(worst))
+        None => {
+            let (calls, failures) =
+                (counted(health.calls, "call"), counted(health.failures, "counted failure"));
+            let recovered = health.indicators.iter().filter_map(Indicator::recovery).count() as u64;
+            let recovered = (recovered > 0)
+                .then(|| format!("recovered from {}", counted(recovered, "incident")));
+            [format!("{calls}, {failures} {}", window_words(health.window, options))]
+                .into_iter()
+                .chain(recovered)
+                .collect()
         }
-        _ => finding(worst) + &more,
-    }
+    };
+    let stops = health.indicators.iter().filter(|it| it.check == Check::Stopped).take(1);
+    parts.extend(
+        stops.map(|it| {
+            format!("{} {}", brief(subject(it), 60), evidence(it, health.window, options))
+        }),
+    );
+    parts.extend(unlogged_words(health.unlogged));
+    parts.join("; ")
 }
 
-pub fn next_command(health: &Health, options: &RenderOptions) -> Option<String> {
-    let worst = health.breaches().next().filter(|_| !options.detached)?;
+pub fn next_command(indicator: &Indicator, options: &RenderOptions) -> Option<String> {
     let (tool, server) = (
-        flag("tool", worst.tool.as_deref().unwrap_or_default()),
-        flag("server", worst.server.as_deref().unwrap_or(UNKNOWN)),
+        flag("tool", indicator.tool.as_deref().unwrap_or_default()),
+        flag("server", indicator.server.as_deref().unwrap_or(UNKNOWN)),
     );
     let any_time = RenderOptions { same_period: None, ..options.clone() };
-    Some(match worst.check {
-        Check::FailureRate | Check::NoRate if worst.tool.is_some() => {
+    let command = match (&indicator.incident, indicator.check) {
+        (Some(incident), _) => RenderOptions { same_period: options.same_end.clone(), ..any_time }
+            .next(&format!("incidents {}", incident.id)),
+        (_, Check::FailureRate | Check::NoRate) if indicator.tool.is_some() => {
             options.next(&format!("failures {tool}"))
         }
-        Check::Gridlock | Check::Waiting => options.next("correlate --tool request_next_task"),
-        Check::FailedStart | Check::Disconnects => any_time.next(&format!("servers {server}")),
-        Check::Capacity => options.next("failures --kind pool-exhausted"),
-        Check::Unanswered => options.next(&format!("activity {tool}")),
-        Check::Latency => options.next(&format!("activity --slowest {tool}")),
-        Check::FailureRate | Check::NoRate => options.next("summary"),
-        Check::NoCalls | Check::Unreadable => any_time.next("sources"),
-    })
+        (_, Check::Disconnects) => any_time.next(&format!("servers {server}")),
+        (_, Check::Capacity) => options.next("failures --kind pool-exhausted"),
+        (_, Check::Latency) => options.next(&format!("activity --slowest {tool}")),
+        (_, Check::NoRate) => options.next("summary"),
+        _ => any_time.next("sources"),
+    };
+    (!options.detached).then_some(command)
 }
 
-/// Whether an indicator says more than that nothing failed.
-pub fn is_notable(indicator: &Indicator) -> bool {
-    let is_waiting = indicator.tool.as_deref() == Some(TASK_REQUEST);
-    indicator.status != Status::Ok
-        || indicator.check != Check::FailureRate
-        || indicator.count > 0
-        || indicator.ignored > 0 && !is_waiting
+/// Whether an indicator says more than that nothing failed, and more than some incident says.
+fn is_notable(indicator: &Indicator, health: &Health) -> bool {
+    let is_said = |check| {
+        health.indicators.iter().any(|it| {
+            it.incident.is_some()
+                && it.check == check
+                && it.server == indicator.server
+                && it.tool.as_ref().is_none_or(|_| it.tool == indicator.tool)
+        })
+    };
+    match indicator.check {
+        _ if indicator.status != Status::Ok || indicator.incident.is_some() => true,
+        Check::FailureRate => {
+            !is_said(Check::FailureRate)
+                && (indicator.count > 0
+                    || indicator.ignored > 0 && indicator.tool.as_deref() != Some(TASK_REQUEST))
+        }
+        Check::Waiting => !is_said(Check::Waiting) && !is_said(Check::Gridlock),
+        Check::Disconnects => !is_said(Check::Crash),
+        _ => true,
+    }
 }
 
 pub fn draw(health: &Health, options: &RenderOptions, document: &mut Document) {
@@ -234,44 +315,33 @@ pub fn draw(health: &Health, options: &RenderOptions, document: &mut Document) {
         "calls={} failures={} failure_rate={rate};{};{}",
         health.calls, health.failures, health.warning, health.critical
     );
-    document.command(tone(health.status).of(format!(
-        "MCPLOG {} - {} | {figures}",
-        <&str>::from(health.status),
-        without_bars(&headline(health, options))
-    )));
+    let verdict = format!("MCPLOG {} - {}", <&str>::from(health.status), headline(health, options));
+    document.nagios(tone(health.status).of(verdict), figures);
 
     let shown = health
         .indicators
         .iter()
-        .filter(|indicator| is_notable(indicator))
+        .filter(|it| is_notable(it, health))
         .take(health.breaches().count() + MOST_OK);
-    let rows = shown.map(|indicator| {
-        let (subject, evidence) = (
-            without_bars(subject(indicator)),
-            without_bars(&evidence(indicator, health.window, options)),
-        );
-        [tone(indicator.status).of(<&str>::from(indicator.status)), plain(subject), plain(evidence)]
+    let rows = shown.flat_map(|indicator| {
+        let (status, evidence) = (indicator.status, evidence(indicator, health.window, options));
+        let facts = key_facts(indicator, health.window, options)
+            .into_iter()
+            .map(|fact| [plain(""), plain(""), plain(fact)]);
+        [[tone(status).of(<&str>::from(status)), plain(subject(indicator)), plain(evidence)]]
+            .into_iter()
+            .chain(facts)
     });
     document.aligned(0, [Fit::Fixed, Fit::Wraps, Fit::Wraps], rows);
     if let Some(report) = health.indicators.iter().find_map(|indicator| indicator.report.as_ref()) {
-        let counts = correlate::task_counts(report);
+        let (time, counts) = (options.second(Some(report.time)), correlate::task_counts(report));
         document.text(
             0,
             Tone::Plain,
-            format!(
-                "Latest report, {}, {}: {counts}",
-                options.second(Some(report.time)),
-                report.location
-            ),
+            format!("Latest report, {time}, {}: {counts}", report.location),
         );
-        correlate::report_body(report, 3, 2, options, document);
+        correlate::report_issues(report, 3, 2, options, document);
     }
-    next_command(health, options)
-        .into_iter()
-        .for_each(|command| document.command(Tone::Faint.of(command)));
-}
-
-/// Nagios takes whatever follows a bar, on any line, for performance data.
-fn without_bars(text: &str) -> String {
-    text.replace('|', "¦")
+    let next = health.breaches().next().and_then(|worst| next_command(worst, options));
+    next.into_iter().for_each(|command| document.command(Tone::Faint.of(command)));
 }

@@ -4,11 +4,14 @@ pub mod calls;
 pub mod compare;
 pub mod correlate;
 pub mod health;
+pub mod incidents;
 pub mod overview;
 pub mod runs;
 pub mod servers;
+pub mod show;
 pub mod sources;
 pub mod summary;
+pub mod tasks;
 
 use super::{
     Tabular,
@@ -17,7 +20,10 @@ use super::{
     words::{RenderOptions, brief, counted, number},
 };
 use crate::{
-    analysis::{answer::Answer, calls::List},
+    analysis::{
+        answer::Answer,
+        calls::{CallList, List},
+    },
     model::{Call, Coverage, Location, Name},
 };
 
@@ -35,6 +41,52 @@ impl<R: Columns> Tabular for List<R> {
 
     fn columns(&self) -> Vec<Column<R>> {
         R::columns()
+    }
+}
+
+impl<R: Columns> Tabular for CallList<R> {
+    type Row = R;
+
+    fn rows(&self) -> &[R] {
+        &self.list.rows
+    }
+
+    fn columns(&self) -> Vec<Column<R>> {
+        R::columns()
+    }
+}
+
+/// For beside a headline, which such requests limit.
+pub fn unlogged_words(count: u64) -> Option<String> {
+    (count > 0).then(|| format!("{} unlogged", counted(count, "more request")))
+}
+
+/// Ends a list of failures with how many there are, and with how many more there may be.
+fn tally_failures(tally: String, unlogged: u64, document: &mut Document) {
+    document.gap();
+    let unseen = (unlogged > 0).then(|| {
+        let requests = counted(unlogged, "request");
+        Tone::Warning.of(format!("The server also received {requests} that it did not log, with what outcome it does not say."))
+    });
+    let tally =
+        if unlogged > 0 { tally.replace("No failures.", "No logged failures.") } else { tally };
+    document.line(0, [Tone::Strong.of(tally)].into_iter().chain(unseen));
+}
+
+fn failure_count(count: u64) -> String {
+    if count == 0 { "No failures.".into() } else { counted(count, "failure") + "." }
+}
+
+/// Says that entries which stand for several failures do not stand for all.
+fn say_if_folds_cut(shown: u64, total: u64, document: &mut Document) {
+    if shown < total {
+        document.gap();
+        let words = format!(
+            "Showing the newest {}, real errors first; {} more with --limit all.",
+            number(shown),
+            number(total - shown)
+        );
+        document.text(0, Tone::Faint, words);
     }
 }
 

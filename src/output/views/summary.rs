@@ -1,13 +1,17 @@
 //! `summary` and `failures --group`.
 
-use super::{Columns, kind, location_columns, message, plain, say_if_cut, suggest};
+use super::{
+    Columns, clipped, failure_count, kind, location_columns, message, plain, say_if_cut, suggest,
+    tally_failures, unlogged_words,
+};
 use crate::{
     analysis::{
-        calls::List,
+        calls::CallList,
         errors::ErrorGroup,
         servers::FaultCount,
         summary::{By, Row, Summary},
         tally::{Counts, Figures},
+        wording::Placeholder,
     },
     model::Time,
     output::{
@@ -143,22 +147,57 @@ impl Columns for ErrorGroup {
             data("example_server", |it: &Self| it.example.server.as_ref().into()),
             data("example_tool", |it: &Self| it.example.tool.as_ref().into()),
             data("example_kind", |it: &Self| it.example.kind.as_ref().into()),
-            data("example_error", |it: &Self| it.example.error.as_ref().into()).shown(
-                "EXAMPLE",
-                Fit::Below,
-                |it, options| message(&it.example, options),
-            ),
+            data("example_error", |it: &Self| it.example.error.as_ref().into()),
+            shown("MESSAGE", Fit::Below, template),
+            shown("VALUES", Fit::Below, |it: &Self, _| Tone::Faint.of(commonest_values(it))),
             shown("WHERE", Fit::Below, |it: &Self, _| Tone::Faint.of(&it.example.location)),
         ];
         columns.extend(location_columns("example_", |it: &Self| Some(&it.example.location)));
+        columns.push(data("message", |it: &Self| it.wordings.template().message.into()));
         columns
     }
+}
+
+/// A group's message, with a placeholder for what varies.
+pub fn template(group: &ErrorGroup, options: &RenderOptions) -> Span {
+    match group.example.error {
+        Some(_) => plain(clipped(&group.wordings.template().message, options)),
+        None => message(&group.example, options),
+    }
+}
+
+/// `<name>: 'Maps' 108, 'Fares' 17 and 4 more`, for each placeholder.
+pub fn commonest_values(group: &ErrorGroup) -> String {
+    let words = |it: &Placeholder| {
+        let most = if it.placeholder.starts_with("<name") { it.values.len() } else { 3 };
+        let values: Vec<_> = it
+            .values
+            .iter()
+            .take(most)
+            .map(|it| format!("{} ×{}", brief(&it.value, 40), number(it.count)))
+            .collect();
+        let more = it.distinct - values.len() as u64;
+        let more = if more > 0 { format!(" and {} more", number(more)) } else { String::new() };
+        format!("{}: {}{more}", it.placeholder, values.join(", "))
+    };
+    group.wordings.template().placeholders.iter().take(4).map(words).collect::<Vec<_>>().join("; ")
+}
+
+/// The rate, and what it is out of unless that is all the calls.
+fn rate_words(figures: &Figures) -> Option<String> {
+    let Counts { calls, ok, failures, .. } = figures.counts;
+    let out_of = if ok + failures < calls {
+        format!(" of {}", number(ok + failures))
+    } else {
+        String::new()
+    };
+    figures.failure_rate.map(|rate| percent(rate) + &out_of)
 }
 
 /// The totals in a sentence.
 pub fn headline(totals: &Figures) -> String {
     let counts = &totals.counts;
-    let rate = totals.failure_rate.map(|rate| format!(" ({})", percent(rate))).unwrap_or_default();
+    let rate = rate_words(totals).map(|rate| format!(" ({rate})")).unwrap_or_default();
     let mut line =
         format!("{}, {} failed{rate}", counted(counts.calls, "call"), number(counts.failures));
     let parts = |parts: &[(u64, &str)]| {
@@ -183,15 +222,22 @@ pub fn headline(totals: &Figures) -> String {
 
 pub(super) fn rate(figures: &Figures) -> Span {
     let tone = if figures.counts.real_failures() > 0 { Tone::Bad } else { Tone::Plain };
-    figures.failure_rate.map_or_else(|| Tone::Faint.of("-"), |rate| tone.of(percent(rate)))
+    rate_words(figures).map_or_else(|| Tone::Faint.of("-"), |rate| tone.of(rate))
 }
 
 pub fn draw(summary: &Summary, options: &RenderOptions, document: &mut Document) {
     let counts = &summary.totals.figures.counts;
+    let unlogged = unlogged_words(summary.totals.unlogged).map(|words| format!("; {words}"));
     if counts.calls == 0 {
-        document.text(0, Tone::Strong, "No tool calls.");
+        let none = unlogged
+            .map_or("No tool calls.".into(), |words| format!("No logged tool calls{words}."));
+        document.text(0, Tone::Strong, none);
     } else {
-        document.text(0, Tone::Strong, headline(&summary.totals.figures));
+        document.text(
+            0,
+            Tone::Strong,
+            headline(&summary.totals.figures) + &unlogged.unwrap_or_default(),
+        );
         document.text(0, Tone::Faint, options.span(summary.period.first, summary.period.last));
     }
     if counts.retries > 0 {
@@ -246,15 +292,16 @@ pub fn draw(summary: &Summary, options: &RenderOptions, document: &mut Document)
             let text = if example.error.is_none() && example.kind.is_some() {
                 kind(example)
             } else {
-                message(example, options)
+                template(group, options)
             };
             [
                 plain(number(group.count)),
                 plain(example.tool_name()),
                 Span { text: brief(&text.text, 110), ..text },
+                Tone::Faint.of(&example.location),
             ]
         });
-        document.aligned(2, [Fit::Number, Fit::Wraps, Fit::Wraps], rows);
+        document.aligned(2, [Fit::Number, Fit::Wraps, Fit::Wraps, Fit::Below], rows);
     }
     document.gap();
     let worst = summary
@@ -292,10 +339,16 @@ pub(super) fn error_table(
     document.table(indent, table(&ErrorGroup::columns(), groups, options));
 }
 
-pub fn draw_groups(groups: &List<ErrorGroup>, options: &RenderOptions, document: &mut Document) {
-    if groups.total == 0 {
-        document.text(0, Tone::Strong, "No failures.");
+pub fn draw_groups(
+    groups: &CallList<ErrorGroup>,
+    options: &RenderOptions,
+    document: &mut Document,
+) {
+    error_table(&groups.list.rows, 0, options, document);
+    say_if_cut(&groups.list, "commonest", document);
+    if groups.list.total == 0 {
+        tally_failures(failure_count(0), groups.unlogged, document);
+    } else if groups.unlogged > 0 {
+        tally_failures(String::new(), groups.unlogged, document);
     }
-    error_table(&groups.rows, 0, options, document);
-    say_if_cut(groups, "commonest", document);
 }

@@ -1,0 +1,159 @@
+//! One call in full: its arguments, its response, its report and the lines around it.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{
+    Analysis,
+    correlate::{self, Correlator},
+    tasks::TaskNames,
+};
+use crate::{
+    json::Json,
+    model::{Call, Context, Diagnostic, Location, Needs, Record, Redact, Report, Selection, Text},
+};
+
+/// Top-level fields that say what a line is, and hold nothing that a user or an agent gave.
+const PLAIN_FIELDS: [&str; 16] = [
+    "timestamp",
+    "time",
+    "ts",
+    "level",
+    "type",
+    "event",
+    "event_type",
+    "conversation_type",
+    "worker_id",
+    "thought",
+    "method",
+    "id",
+    "tool",
+    "tool_name",
+    "outcome",
+    "debug",
+];
+
+#[derive(Clone, Debug, Serialize, Redact!)]
+pub struct Shown {
+    pub location: Location,
+    /// The call that is logged there, with what the server wrote beside it. Null if no call is.
+    pub call: Option<Call>,
+    #[serde(flatten)]
+    pub beside: Beside,
+    /// The fields of the response, where the line holds one.
+    pub response_names: Vec<Text>,
+    /// Present only when values were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response: Option<Value>,
+    pub lines: Vec<LogLine>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Redact!)]
+pub struct Beside {
+    pub report: Option<Arc<Report>>,
+    pub linked: Vec<Diagnostic>,
+    pub nearby: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug, Serialize, Redact!)]
+pub struct LogLine {
+    pub line: u64,
+    pub text: Text,
+}
+
+/// Finds the call at one line of one source.
+#[derive(Clone)]
+pub struct Finder {
+    place: (usize, u64),
+    call: Option<Call>,
+    correlator: Correlator,
+    names: TaskNames,
+}
+
+impl Finder {
+    pub fn new(location: &Location, correlator: Correlator) -> Self {
+        Self { place: location.order(), call: None, correlator, names: TaskNames::default() }
+    }
+
+    /// `lines` are those of the log around the place, by their numbers.
+    pub fn finish(mut self, location: Location, lines: Vec<(u64, String)>, values: bool) -> Shown {
+        let row = self.correlator.finish(None, |_| true).list.rows.pop();
+        let beside = row.map(|correlate::Row { report, linked, nearby, .. }| Beside {
+            report,
+            linked,
+            nearby,
+        });
+        self.call.iter_mut().for_each(|call| self.names.name(call));
+        let own = lines
+            .iter()
+            .find(|(number, _)| *number == location.line)
+            .filter(|_| self.call.is_some());
+        let response = own.and_then(|(_, text)| response(text));
+        let names = response.iter().filter_map(Value::as_object).flat_map(Map::keys);
+        let lines = lines.into_iter().map(|(line, text)| LogLine {
+            line,
+            text: if values { text } else { without_values(&text) }.into(),
+        });
+        Shown {
+            location,
+            call: self.call,
+            beside: beside.unwrap_or_default(),
+            response_names: names.map(Text::from).collect(),
+            response: response.filter(|_| values),
+            lines: lines.collect(),
+        }
+    }
+}
+
+/// The JSON object in a line, which may follow a stamp and other words.
+fn payload(line: &str) -> Option<(&str, Json<'_>)> {
+    let start = line.find('{')?;
+    Some((&line[..start], Json::leading(&line.as_bytes()[start..]).unwrap_or_default()))
+}
+
+fn response(line: &str) -> Option<Value> {
+    let (_, line) = payload(line)?;
+    let holders = [line.get("context"), line.get("details"), line.get("payload"), line];
+    let fields = holders
+        .into_iter()
+        .flat_map(|it| it.object().pick(["response", "result", "toolUseResult"]));
+    let mut found = fields.chain([line.get("error")]);
+    found.find(|it| it.exists() && (it.is_object() || it.is_array())).map(Json::to_value)
+}
+
+/// A line with no more of its payload than says what sort of line it is.
+fn without_values(line: &str) -> String {
+    let Some((words, object)) = payload(line) else { return line.into() };
+    let object = object.object();
+    let fields = object.members().filter_map(|(key, value)| {
+        let is_plain = !value.is_object() && !value.is_array();
+        let key = key.str().filter(|key| is_plain && PLAIN_FIELDS.contains(&&**key))?;
+        let text = value.str().unwrap_or_else(|| String::from_utf8_lossy(value.raw()));
+        Some(format!("{key}: {}", text.split('{').next().unwrap_or_default()))
+    });
+    format!("{words}{{{}}}", fields.chain(["…".into()]).collect::<Vec<_>>().join(", "))
+}
+
+impl Analysis for Finder {
+    fn needs(&self) -> Needs {
+        Needs { context: Context::All, tasks: true, ..self.correlator.needs() }
+    }
+
+    fn add(&mut self, record: &Record, _: Selection) {
+        let is_it = record.place().1.order() == self.place;
+        match record {
+            Record::Call(call) if is_it => self.call = Some(call.clone()),
+            Record::NeverRan(request) if is_it => self.call = Some((**request).clone()),
+            _ => self.names.add(record, Selection::Selected),
+        }
+        self.correlator.add(record, if is_it { Selection::Selected } else { Selection::Rejected });
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.call = self.call.take().or(other.call);
+        self.correlator.merge(other.correlator);
+        self.names.merge(other.names);
+    }
+}

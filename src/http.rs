@@ -1,0 +1,55 @@
+//! The part of an HTTP server that the site and the recorder share.
+
+use std::{convert::Infallible, error::Error, io, net::TcpListener, sync::Arc, time::Duration};
+
+use hyper::{
+    Request, Response,
+    body::{Body, Incoming},
+    server::conn::http1,
+    service::service_fn,
+};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::sync::Semaphore;
+
+/// Well under 256, the usual limit on open files on macOS, so that some are left for the logs.
+const MOST_CONNECTIONS: usize = 100;
+/// A connection that sends no request for this long makes room for another.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Answers requests for ever.
+pub async fn serve<B, F>(
+    listener: TcpListener,
+    respond: impl Fn(Request<Incoming>) -> F + Clone + Send + 'static,
+) -> io::Result<()>
+where
+    F: Future<Output = Response<B>> + Send + 'static,
+    B: Body<Data: Send, Error: Into<Box<dyn Error + Send + Sync>>> + Send + 'static,
+{
+    listener.set_nonblocking(true)?;
+    let (listener, places) =
+        (tokio::net::TcpListener::from_std(listener)?, Arc::new(Semaphore::new(MOST_CONNECTIONS)));
+    loop {
+        let place = places.clone().acquire_owned().await;
+        let Ok((stream, _)) = listener.accept().await else {
+            // There are no file descriptors left, or the client has gone. Both pass.
+            tokio::time::sleep(Duration::from_millis(50)).await;
+            continue;
+        };
+        stream.set_nodelay(true).ok();
+        let respond = respond.clone();
+        let service = service_fn(move |request| {
+            let response = respond(request);
+            async { Ok::<_, Infallible>(response.await) }
+        });
+        tokio::spawn(async move {
+            let mut server = http1::Builder::new();
+            server.timer(TokioTimer::new()).header_read_timeout(PATIENCE);
+            server.serve_connection(TokioIo::new(stream), service).await.ok();
+            drop(place);
+        });
+    }
+}
+
+pub fn runtime() -> io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()
+}
