@@ -129,7 +129,7 @@ impl OverviewBuilder {
             errors: std::mem::take(&mut summary.errors).into_iter().map(explain).collect(),
             summary,
             chart: timeline.finish(zone),
-            servers: List::top(servers.finish()?, Some(MOST_SERVERS)),
+            servers: List::top(servers.finish(|_| None)?, Some(MOST_SERVERS)),
             runs: runs.finish(),
             activity: calls.take().list,
         })

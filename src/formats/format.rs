@@ -16,6 +16,8 @@ pub struct Format {
     /// Its lines also turn up inside other logs, so a few of them prove nothing.
     pub embeds: bool,
     pub holds_calls: bool,
+    /// A client's log that also has what a server writes to standard error during a call.
+    pub holds_stderr: bool,
     /// Whether it can hold any of what a question needs.
     pub is_needed: fn(Needs) -> bool,
     /// The server whose process it describes, in lines with no stamps.
@@ -128,6 +130,7 @@ impl Format {
             json: true,
             embeds: false,
             holds_calls: true,
+            holds_stderr: false,
             is_needed: |_| true,
             process_of: None,
             skippable_when_old: true,
@@ -140,6 +143,11 @@ impl Format {
             caveat: None,
             definition: None,
         }
+    }
+
+    /// Whether it is a client's log that cannot show what a server wrote during a call.
+    pub fn hides_stderr(&self) -> bool {
+        self.matching.vantage == Vantage::Client && self.client.is_some() && !self.holds_stderr
     }
 
     #[inline]

@@ -5,8 +5,8 @@ use super::{
     stderr::{BURST, Stderr},
 };
 use crate::model::{
-    Call, Cause, Diagnostic, Fault, FaultKind, Location, Name, Phase, Record, ServerEvent, State,
-    Text, Time, kind,
+    Call, Cause, Diagnostic, Fault, FaultKind, Launch, Location, Name, Phase, Record, ServerEvent,
+    State, Text, Time, kind,
 };
 
 /// When something was logged, and where.
@@ -67,6 +67,10 @@ pub struct Lifecycle {
     /// What has been settled, for the owner to take.
     pub records: Vec<Record>,
     pub stderr: Stderr,
+    /// Of the current start.
+    pub launch: Launch,
+    /// The log need not show this server's calls.
+    pub hides_calls: bool,
     state: State,
     /// The fault that ended it, held back since standard error often arrives later.
     death: Option<Fault>,
@@ -80,6 +84,11 @@ pub struct Lifecycle {
 impl Lifecycle {
     pub fn new(server: Option<Name>) -> Self {
         Self { server, ..Self::default() }
+    }
+
+    /// For a log that need not show the server's calls.
+    pub fn hiding_calls(server: Option<Name>) -> Self {
+        Self { hides_calls: true, ..Self::new(server) }
     }
 
     pub fn state(&self) -> State {
@@ -107,13 +116,16 @@ impl Lifecycle {
         // A capture names its server only in the answer to the handshake.
         if self.server.is_some() {
             let (time, server, location) = (at.time, self.server.clone(), at.location.clone());
-            self.records.push(Record::Server(ServerEvent { time, server, phase, location }));
+            let event =
+                ServerEvent { time, server, phase, hides_calls: self.hides_calls, location };
+            self.records.push(Record::Server(event));
         }
     }
 
     pub fn start(&mut self, at: &Moment) {
         self.close();
         self.stderr.forget_before(None);
+        self.launch = Launch::default();
         self.enter(Phase::Starting, at);
     }
 
@@ -190,13 +202,15 @@ impl Lifecycle {
         let cause = cause_in(&message)
             .filter(|_| kind == FaultKind::FailedStart || message.contains("spawn "));
         self.state = state;
+        self.launch.http |= self.launch.command.is_none() && is_of_http(&message);
         self.death =
             Some(Fault { cause, ..Fault::new(kind, at.time, message, at.location.clone()) });
     }
 
     pub fn fault(&mut self, kind: FaultKind, message: Text, at: &Moment) {
         let fault = Fault::new(kind, at.time, message, at.location.clone());
-        self.records.push(Record::Fault(Box::new(Fault { server: self.server.clone(), ..fault })));
+        let (server, launch) = (self.server.clone(), self.launch.clone());
+        self.records.push(Record::Fault(Box::new(Fault { server, launch, ..fault })));
     }
 
     /// Something on standard output that is no message. A burst of such lines is one fault.
@@ -205,7 +219,13 @@ impl Lifecycle {
             last.zip(at.time).is_none_or(|(last, now)| now.since(last) <= BURST)
         };
         if !self.last_stray.replace(at.time).is_some_and(goes_on) {
-            self.fault(FaultKind::StdoutPollution, message, at);
+            // A server that is reached over HTTP has no standard output to keep clean.
+            let kind = if self.launch.http {
+                FaultKind::ProtocolError
+            } else {
+                FaultKind::StdoutPollution
+            };
+            self.fault(kind, message, at);
         }
     }
 
@@ -298,7 +318,8 @@ impl Lifecycle {
                 self.last_crash = Some(fault.clone());
             }
             let (server, stderr) = (self.server.clone(), self.stderr.last_words());
-            self.records.push(Record::Fault(Box::new(Fault { server, stderr, ..fault })));
+            let fault = Fault { server, stderr, launch: self.launch.clone(), ..fault };
+            self.records.push(Record::Fault(Box::new(fault)));
         }
     }
 
@@ -308,10 +329,18 @@ impl Lifecycle {
     }
 }
 
+/// Whether a client's error is that of a request over HTTP.
+fn is_of_http(message: &str) -> bool {
+    const SIGNS: [&str; 5] = ["http://", "https://", "HTTP ", "SSE error", "fetch failed"];
+    !message.contains("spawn ") && SIGNS.iter().any(|sign| message.contains(sign))
+}
+
 /// The cause that a client's own fixed wording names.
 pub fn cause_in(message: &str) -> Option<Cause> {
     let is_missing = message.contains("spawn ") && message.contains("ENOENT")
-        || message.contains("Executable not found in $PATH");
+        || message.contains("Executable not found in $PATH")
+        || message.ends_with("No such file or directory (os error 2)")
+        || message.ends_with("program not found");
     match () {
         () if is_missing => Some(Cause::CommandNotFound),
         () => is_timeout(message).then_some(Cause::HandshakeTimeout),
@@ -324,7 +353,7 @@ pub struct Lifecycles(indexmap::IndexMap<Option<Name>, Lifecycle, foldhash::fast
 
 impl Lifecycles {
     pub fn of(&mut self, server: Option<Name>) -> &mut Lifecycle {
-        self.0.entry(server).or_insert_with_key(|server| Lifecycle::new(server.clone()))
+        self.0.entry(server).or_insert_with_key(|server| Lifecycle::hiding_calls(server.clone()))
     }
 
     /// Emits a call, and the death that it may show.

@@ -1,8 +1,14 @@
 //! What happens to a server as a whole, and what it writes about it.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Clues, Location, Name, Redact, Text, Time};
+use super::{
+    Call, Clues, Location, Name, Redact, Text, Time,
+    cause::{StatedError, last_words},
+    kind,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, IntoStaticStr, Redact!)]
 #[serde(rename_all = "kebab-case")]
@@ -27,6 +33,32 @@ pub enum Cause {
     EndedOnProbe,
 }
 
+/// How a client reaches a server, as far as its log says.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Redact!)]
+pub struct Launch {
+    /// With its arguments, where they were logged.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<Text>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub http: bool,
+}
+
+impl Launch {
+    /// Adds a word to the command.
+    pub fn push(&mut self, word: &str) {
+        let needs_quotes = word.is_empty() || word.contains(' ') && !word.starts_with('"');
+        let quote = if needs_quotes { "\"" } else { "" };
+        let before = self.command.as_deref().map_or(String::new(), |words| format!("{words} "));
+        self.command = Some(format!("{before}{quote}{word}{quote}").into());
+    }
+
+    /// Takes in a client's name for the transport.
+    pub fn set_transport(&mut self, name: &str) {
+        let name = name.to_ascii_lowercase();
+        self.http = name.contains("http") || name == "sse" || name == "remote";
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Redact!)]
 pub struct Fault {
     pub time: Option<Time>,
@@ -39,6 +71,8 @@ pub struct Fault {
     pub message: Text,
     /// The last that the server wrote before it.
     pub stderr: Option<Text>,
+    #[serde(flatten)]
+    pub launch: Launch,
     #[serde(skip_deserializing)]
     pub location: Location,
     #[serde(skip)]
@@ -47,21 +81,47 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(kind: FaultKind, time: Option<Time>, message: Text, location: Location) -> Self {
-        let (server, tool, cause, stderr, clues) = Default::default();
-        Self { time, server, tool, kind, cause, message, stderr, location, clues }
+        let (server, tool, cause, stderr, launch, clues) = Default::default();
+        Self { time, server, tool, kind, cause, message, stderr, launch, location, clues }
     }
 
-    /// What the client or the server said, with the last words of standard error.
+    /// A server's own log has the error in the message. A client's only says that the server ended.
+    fn unread_stderr(&self) -> Option<&str> {
+        self.stderr.as_deref().filter(|_| self.location.origin.client.is_some())
+    }
+
+    /// The error that its standard error states.
+    pub fn stated_error(&self) -> Option<StatedError> {
+        let client_left = self.cause == Some(Cause::HandshakeTimeout);
+        StatedError::find(self.unread_stderr()?).filter(|it| !(client_left && it.is_aftermath()))
+    }
+
+    /// Why it happened, in one line: the server's error first, and then what the client saw.
     pub fn reason(&self) -> Text {
-        let last_words = self
-            .stderr
-            .as_deref()
-            .filter(|_| self.location.origin.client.is_some())
-            .and_then(|stderr| stderr.lines().last());
-        last_words.map_or_else(
-            || self.message.clone(),
-            |words| format!("{}: {}", &*self.message, words.trim()).into(),
-        )
+        self.reason_given(self.stated_error().as_ref())
+    }
+
+    /// [`Self::reason`], for a caller that has [`Self::stated_error`] already.
+    pub fn reason_given(&self, error: Option<&StatedError>) -> Text {
+        let message = &*self.message;
+        match error.map(|error| &error.text) {
+            Some(error) if message.contains(error) => message.into(),
+            Some(error) if error.contains(message) => error.into(),
+            Some(error) => format!("{error} ({message})").into(),
+            None => match self.unread_stderr().and_then(last_words) {
+                Some(words) => format!("{message}; its last words: {words}").into(),
+                None => message.into(),
+            },
+        }
+    }
+
+    /// Whether it came while `call` was open. A death can be logged a little after the call that it ended.
+    pub fn fell_within(&self, call: &Call) -> bool {
+        const LAG: Duration = Duration::from_secs(2);
+        let was_ended = self.kind == FaultKind::Disconnect && call.has_kind(kind::DISCONNECT);
+        let lag = if was_ended { LAG } else { Duration::ZERO };
+        let span = call.start().zip(call.time).zip(self.time);
+        span.is_some_and(|((start, end), time)| start <= time && time <= end + lag)
     }
 
     pub fn order(&self) -> (Option<Time>, (usize, u64)) {
@@ -83,6 +143,9 @@ pub struct ServerEvent {
     pub time: Option<Time>,
     pub server: Option<Name>,
     pub phase: Phase,
+    /// Its log need not show the server's calls, so that a lack of them means nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hides_calls: bool,
     #[serde(skip_deserializing)]
     pub location: Location,
 }

@@ -1,6 +1,7 @@
 //! The words that every other layer speaks: calls, reports, faults, runs and filters.
 
 mod call;
+pub mod cause;
 mod clues;
 mod fault;
 mod filter;
@@ -19,7 +20,7 @@ mod zone;
 
 pub use call::{BlindSpot, Call, Detail, Edit, Outcome, UNKNOWN, kind};
 pub use clues::{Clues, Mark, Names, mark};
-pub use fault::{Cause, Diagnostic, Fault, FaultKind, Phase, ServerEvent, State};
+pub use fault::{Cause, Diagnostic, Fault, FaultKind, Launch, Phase, ServerEvent, State};
 pub use filter::{Filter, Selection};
 pub use process::{Process, Unlogged};
 pub use record::{AgentEvent, AgentNews, Context, Needs, Record, VERSION};

@@ -23,7 +23,7 @@ use crate::{
         tasks::TasksBuilder,
     },
     formats,
-    model::{Call, Context, Filter, Needs, Record, Selection, SourceReport, Time},
+    model::{Call, Context, Filter, Location, Needs, Record, Selection, SourceReport, Time},
     scan::{Scanned, Scope},
 };
 
@@ -117,6 +117,13 @@ impl Request<'_> {
         };
         correlation.lacks_python_log =
             correlation.paired == 0 && !scanned.sources.iter().any(can_hold_reports);
+        correlation.lacks_stderr = correlation.list.rows.iter().any(|row| {
+            let source = scanned.sources.get(row.failure.location.origin.index);
+            row.is_bare()
+                && source
+                    .and_then(|it| formats::named(it.format?))
+                    .is_some_and(|it| it.hides_stderr())
+        });
         Ok(answer(correlation, scanned))
     }
 
@@ -135,7 +142,13 @@ impl Request<'_> {
     }
 
     pub fn servers(&self) -> Result<Answer<List<Server>>> {
-        self.ask(Servers::default(), |servers, _| Ok(List::top(servers.finish()?, self.limit)))
+        self.ask(Servers::default(), |servers, scanned| {
+            let log_end = |at: &Location| {
+                let last = scanned.sources.get(at.origin.index)?.stats.period.last?;
+                Some(self.scope.filter.until.map_or(last, |until| until.min(last)))
+            };
+            Ok(List::top(servers.finish(log_end)?, self.limit))
+        })
     }
 
     /// The runs, and whether any of them has a contract finding.

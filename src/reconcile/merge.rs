@@ -129,6 +129,8 @@ pub fn events<'a>(
         Record::Fault(fault) => {
             fault.stderr = faults().find_map(|it| it.stderr.clone());
             fault.cause = faults().find_map(|it| it.cause);
+            fault.launch.command = faults().find_map(|it| it.launch.command.clone());
+            fault.launch.http = faults().any(|it| it.launch.http);
             (&mut fault.server, fault.time.as_mut(), &mut fault.location)
         }
         Record::Server(event) => (&mut event.server, event.time.as_mut(), &mut event.location),

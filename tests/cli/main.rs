@@ -1,6 +1,7 @@
 //! mcplog as users run it. Each test has a scratch folder, which is also its home.
 
 mod alerts;
+mod causes;
 mod clients;
 mod configure;
 mod damage;

@@ -19,8 +19,8 @@ use super::{
     wording::Keys,
 };
 use crate::model::{
-    AgentEvent, Call, Context, Diagnostic, Name, Needs, Record, Redact, Report, Selection, Set,
-    TASK_REQUEST, Time, Zone, fingerprint, kind,
+    AgentEvent, Call, Context, Diagnostic, Fault, FaultKind, Name, Needs, Record, Redact, Report,
+    Selection, Set, TASK_REQUEST, Time, Zone, fingerprint, kind,
 };
 
 use crate::reconcile::zone::{ZoneShift, unkeyed};
@@ -42,6 +42,9 @@ pub struct Correlation {
     /// No log that could hold a report was read.
     #[serde(skip)]
     pub lacks_python_log: bool,
+    /// A failure with nothing beside it is from a log that cannot hold the server's words.
+    #[serde(skip)]
+    pub lacks_stderr: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Redact!)]
@@ -56,6 +59,9 @@ pub struct Row {
     /// Close in time, which need not mean related.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub nearby: Vec<Diagnostic>,
+    /// A crash or stray output of its server while the call was open.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Fault>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub registration: Option<Box<AgentEvent>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -71,7 +77,13 @@ impl Row {
     /// What the server wrote beside the failure.
     fn texts(&self) -> impl Iterator<Item = &str> {
         let report = self.report.iter().filter_map(|report| report.text.as_deref());
-        report.chain(self.linked.iter().chain(&self.nearby).map(|it| &*it.text))
+        let stderr = self.faults.iter().filter_map(|fault| fault.stderr.as_deref());
+        report.chain(self.linked.iter().chain(&self.nearby).map(|it| &*it.text)).chain(stderr)
+    }
+
+    /// Whether nothing that the server wrote stands beside it.
+    pub fn is_bare(&self) -> bool {
+        self.report.is_none() && self.texts().next().is_none()
     }
 }
 
@@ -87,9 +99,11 @@ fn fold(rows: Vec<Row>) -> Vec<Row> {
             .chain(&row.nearby)
             .map(|it| fingerprint(keys.pattern(&it.text)))
             .collect();
+        let faults: Vec<_> =
+            row.faults.iter().map(|it| fingerprint(keys.pattern(&it.reason()))).collect();
         let key = (
             keys.of_repeat(&row.failure),
-            fingerprint((row.report.is_some(), issues, diagnostics)),
+            fingerprint((row.report.is_some(), issues, diagnostics, faults)),
         );
         let first = row.failure.time;
         folded
@@ -127,6 +141,7 @@ pub struct Correlator {
     failures: Vec<(Call, bool)>,
     reports: Vec<Arc<Report>>,
     diagnostics: Vec<Diagnostic>,
+    faults: Vec<Fault>,
     agents: Vec<AgentEvent>,
     unlogged: UnloggedCount,
     /// Keep only the failures that match, or whose report or diagnostics do.
@@ -153,6 +168,12 @@ impl Analysis for Correlator {
             }
             Record::Report(report) => self.reports.push(report.clone()),
             Record::Diagnostic(diagnostic) => self.diagnostics.push((**diagnostic).clone()),
+            // A filter on tools or kinds rejects them, and is meant for the failures.
+            Record::Fault(fault)
+                if matches!(fault.kind, FaultKind::Disconnect | FaultKind::StdoutPollution) =>
+            {
+                self.faults.push((**fault).clone())
+            }
             Record::Agent(event) => self.agents.push((**event).clone()),
             _ => self.unlogged.add(record, selection),
         }
@@ -162,6 +183,7 @@ impl Analysis for Correlator {
         self.failures.extend(other.failures);
         self.reports.extend(other.reports);
         self.diagnostics.extend(other.diagnostics);
+        self.faults.extend(other.faults);
         self.agents.extend(other.agents);
         self.unlogged.merge(other.unlogged);
     }
@@ -169,7 +191,8 @@ impl Analysis for Correlator {
 
 impl Correlator {
     pub fn new(window: Duration, full: bool, find_zones: bool) -> Self {
-        let (failures, reports, diagnostics, agents, unlogged, grep, folds) = Default::default();
+        let (failures, reports, diagnostics, faults, agents, unlogged, grep, folds) =
+            Default::default();
         Self {
             window,
             full,
@@ -177,6 +200,7 @@ impl Correlator {
             failures,
             reports,
             diagnostics,
+            faults,
             agents,
             unlogged,
             grep,
@@ -239,6 +263,7 @@ impl Correlator {
                     gap_ms,
                     linked: Vec::new(),
                     nearby: Vec::new(),
+                    faults: Vec::new(),
                     registration: None,
                     last_assignment: None,
                     repeats: 0,
@@ -246,7 +271,8 @@ impl Correlator {
                 });
             }
         }
-        let surroundings = Surroundings::new(self.diagnostics, self.agents, self.window);
+        let surroundings =
+            Surroundings::new(self.diagnostics, self.faults, self.agents, self.window);
         let looks_at_all = self.folds || self.grep.is_some();
         let unseen =
             if looks_at_all { 0 } else { rows.len().saturating_sub(limit.unwrap_or(usize::MAX)) };
@@ -294,6 +320,7 @@ impl Correlator {
             clock_shifts,
             unlogged: self.unlogged.0,
             lacks_python_log: false,
+            lacks_stderr: false,
         }
     }
 
@@ -331,6 +358,8 @@ impl Correlator {
         self.agents.sort_by_key(|event| event.time);
         keep_last(&mut self.reports, Some(KEPT));
         keep_last(&mut self.diagnostics, Some(KEPT));
+        self.faults.sort_by_key(Fault::order);
+        keep_last(&mut self.faults, Some(KEPT));
         keep_last(&mut self.agents, Some(10 * KEPT));
         rows.retain(|row| selected.contains(&row.failure.order()));
         rows

@@ -1,9 +1,9 @@
-//! What was written around a failure: errors, standard error, and news of its agent.
+//! What was written around a failure: errors, standard error, faults, and news of its agent.
 
 use std::time::Duration;
 
 use super::Row;
-use crate::model::{AgentEvent, AgentNews, Diagnostic, Map, Name, slug};
+use crate::model::{AgentEvent, AgentNews, Diagnostic, Fault, Map, Name, slug};
 
 const MOST_NEARBY: usize = 3;
 /// On each side of a failure, so that a flood of errors does not cost time for every one.
@@ -13,17 +13,28 @@ pub struct Surroundings {
     window: Duration,
     /// By the slug of their server, in time order.
     diagnostics: Map<Option<Name>, Vec<Diagnostic>>,
+    faults: Map<Option<Name>, Vec<Fault>>,
     agents: Map<(Name, AgentNews), Vec<AgentEvent>>,
 }
 
 impl Surroundings {
     pub fn new(
         mut diagnostics: Vec<Diagnostic>,
+        mut faults: Vec<Fault>,
         mut agents: Vec<AgentEvent>,
         window: Duration,
     ) -> Self {
-        let mut indexed = Self { window, diagnostics: Map::default(), agents: Map::default() };
+        let mut indexed = Self {
+            window,
+            diagnostics: Map::default(),
+            faults: Map::default(),
+            agents: Map::default(),
+        };
         diagnostics.sort_by_key(|diagnostic| (diagnostic.time, diagnostic.location.order()));
+        faults.sort_by_key(Fault::order);
+        for fault in faults {
+            indexed.faults.entry(fault.server.as_deref().map(slug)).or_default().push(fault);
+        }
         agents.sort_by_key(|event| (event.time, event.location.order()));
         diagnostics.into_iter().for_each(|it| {
             indexed.diagnostics.entry(it.server.as_deref().map(slug)).or_default().push(it)
@@ -46,6 +57,13 @@ impl Surroundings {
         };
         (row.registration, row.last_assignment) =
             (latest(AgentNews::Registered), latest(AgentNews::Assigned));
+        if !self.faults.is_empty()
+            && let Some(all) = self.faults.get(&failure.server.as_deref().map(slug))
+        {
+            let since = all[all.partition_point(|it| it.time < Some(start))..].iter();
+            let within = since.take(SEARCHED).filter(|fault| fault.fell_within(failure));
+            row.faults = within.take(MOST_NEARBY).cloned().collect();
+        }
         if row.report.is_some() || self.diagnostics.is_empty() {
             return;
         }

@@ -44,8 +44,6 @@ pub struct McpLog {
     calls: Calls,
     session: Option<Name>,
     has_begun: bool,
-    /// The server is reached over HTTP, where the client closes without a signal.
-    is_remote: bool,
     /// An error record written while a call was open. It is the tool's own text if the next line
     /// repeats it. Version 1.0 has no such next line.
     bare_error: Option<(Text, Moment)>,
@@ -232,6 +230,7 @@ impl McpLog {
     fn debug(&mut self, text: &str, at: &Moment, out: &mut Out) -> Result<(), Skip> {
         let (first_word, rest) = text.split_once(' ').unwrap_or((text, ""));
         let is_remote = matches!(first_word, "HTTP" | "SSE");
+        self.life.launch.http |= is_remote || text.starts_with("Initializing HTTP transport");
         if let Some(tool) = text.strip_prefix("Calling MCP tool: ") {
             self.calling(tool, at, out);
         } else if text.starts_with("Tool call succeeded") {
@@ -239,9 +238,12 @@ impl McpLog {
         } else if text.starts_with("Starting connection") {
             self.logs_failures |= text.contains("with timeout");
             self.interrupt_calls();
+            // The line that names the transport can come first.
+            let http = self.life.launch.http;
             self.life.start(at);
+            self.life.launch.http = http;
         } else if text.starts_with("Successfully connected") {
-            self.is_remote = text.contains("http") || text.contains("sse");
+            self.life.launch.http = text.contains("http") || text.contains("sse");
             self.life.connect(at);
         } else if text.starts_with("Connection failed")
             || is_remote && rest.starts_with("Connection failed")
@@ -258,7 +260,8 @@ impl McpLog {
         } else if rest.starts_with("connection closed after") {
             // "(cleanly)" only means that no transport error came first, so a crash over stdio has it too.
             let error = self.transport_error.take();
-            if (is_remote || self.is_remote) && rest.ends_with("(cleanly)") {
+            // Over HTTP the client closes without a signal.
+            if self.life.launch.http && rest.ends_with("(cleanly)") {
                 self.life.stop(at);
             } else {
                 self.life.die(error.unwrap_or_else(|| text.into()), at);

@@ -32,6 +32,9 @@ impl Gateway {
             for name in &self.enabled {
                 self.lives.of(Some(name.clone())).stderr.forget_before(None);
             }
+        } else if let Some(command) = text.strip_prefix("Running ") {
+            let name = command.split_once("docker-mcp-name=")?.1.split([' ', ']']).next()?;
+            self.life(name)?.launch.command = Some(command.into());
         } else {
             let (name, line) = text.split_once(": ")?;
             self.life(name)?.wrote(line, at, None);

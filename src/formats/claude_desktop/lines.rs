@@ -76,6 +76,13 @@ impl<'a> Header<'a> {
             || without_tail(self.text).len() < self.text.len()
     }
 
+    /// The program that the line says is being run. Its arguments are in the dump that follows.
+    pub fn command(&self) -> Option<&'a [u8]> {
+        let rest = without_tail(self.text).strip_prefix(b"Using MCP server command: ")?;
+        let end = [" with args and path", " with path"].iter().find_map(|tail| rest.rfind(tail));
+        Some(&rest[..end.unwrap_or(rest.len())])
+    }
+
     /// Whether a JavaScript object dump follows on the next lines.
     pub fn opens_dump(&self) -> bool {
         self.text.ends_with(b"{") || self.text.ends_with(b"[")

@@ -2,6 +2,7 @@
 //!
 //! The two rotate separately, and only a server's own files have its standard error.
 
+mod arguments;
 mod gateway;
 mod lines;
 mod repeats;
@@ -17,8 +18,9 @@ use super::{
 };
 use crate::{
     input::{Line, holds},
-    model::{BlindSpot, Map, Name, Record, Set, State},
+    model::{BlindSpot, Launch, Map, Name, Record, Set, State},
 };
+use arguments::Arguments;
 use gateway::Gateway;
 use lines::{Header, Meaning, Title};
 use repeats::Repeats;
@@ -41,6 +43,7 @@ pub static COMBINED: Format =
 pub static PER_SERVER: Format = Format {
     name: "claude-desktop-server",
     recognises: |sample| recognises(sample, true),
+    holds_stderr: true,
     ..DESKTOP
 };
 
@@ -69,6 +72,8 @@ struct File {
     last: Option<(usize, Moment)>,
     /// Inside an object dump; true if it may be a list of schema errors.
     dump: Option<bool>,
+    /// Set if that dump is the one of a launch.
+    arguments: Option<Arguments>,
     /// The servers that it has named.
     seen: Set<Vec<u8>>,
     /// The lines at hand are from a server's own file. In a paste of both files that changes.
@@ -159,6 +164,9 @@ impl File {
         if let Some(is_error_list) =
             self.dump.filter(|_| matches!(text.first(), None | Some(b' ' | b'\t' | b'}' | b']')))
         {
+            if let Some(arguments) = &mut self.arguments {
+                arguments.read(&text.to_str_lossy(), &mut connection.life.launch);
+            }
             if is_error_list && holds!(text, "invalid_union") {
                 connection.life.stray_output(
                     "JSON that is not a JSON-RPC message (invalid_union)".into(),
@@ -237,6 +245,11 @@ impl Reader for Desktop {
             // `mcp.log` stood first, and its last fault waits for the standard error of this launch.
             connection.life.stderr.forget_before(None);
         }
+        file.arguments = header.command().map(|command| {
+            connection.life.launch = Launch::default();
+            connection.life.launch.push(&command.to_str_lossy());
+            Arguments::default()
+        });
         drain(connection, out);
         file.is_per_server = header.per_server;
         out.saw(at.time);

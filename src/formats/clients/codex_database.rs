@@ -11,7 +11,7 @@ use crate::{
     },
     input::Line,
     json::Json,
-    model::{Clues, Map, Name, Time, fingerprint, mark},
+    model::{Clues, Launch, Map, Name, Time, cause::nearby_heading, fingerprint, mark},
 };
 
 pub static FORMAT: Format = Format {
@@ -107,23 +107,22 @@ impl CodexDatabase {
     }
 
     /// The standard error just before a server's exit at `time`, under the names of its commands.
-    fn take_nearby(&mut self, process: u64, time: Time) -> Vec<String> {
+    /// If there is only one, that command too.
+    fn take_nearby(&mut self, process: u64, time: Time) -> (Vec<String>, Option<String>) {
         let is_near = |write: &Write| write.process == process && time.since(write.end) <= BURST;
-        let Some(last) = self.writes.iter().rposition(is_near) else { return Vec::new() };
+        let Some(last) = self.writes.iter().rposition(is_near) else { return Default::default() };
         let start = self.writes[last].start;
         let nearby: Vec<_> = (self.writes.iter())
             .filter(|write| is_near(write) && start.since(write.end) <= CONFUSABLE)
             .collect();
         let mut lines = Vec::new();
         for write in &nearby {
-            lines.push(format!("[written nearby by {}]", write.command));
+            lines.push(nearby_heading(&write.command));
             lines.extend_from_slice(&write.lines);
         }
         // Where there are several, the others may belong to a failure that is yet to be logged.
-        if nearby.len() == 1 {
-            self.writes.remove(last);
-        }
-        lines
+        let only = if nearby.len() == 1 { self.writes.remove(last) } else { None };
+        (lines, only.map(|write| write.command))
     }
 
     fn fail(
@@ -140,9 +139,11 @@ impl CodexDatabase {
             return;
         }
         let has_exited = why.contains("connection closed") || why.contains("Broken pipe");
-        let stderr = if has_exited { self.take_nearby(process, time) } else { Vec::new() };
+        let (stderr, command) =
+            if has_exited { self.take_nearby(process, time) } else { Default::default() };
         let life = self.lives.of(Some(server));
         life.stderr.forget_before(None);
+        life.launch = Launch { command: command.map(Into::into), http: false };
         stderr.iter().for_each(|line| life.stderr.push(line));
         life.fail_to_start(why.into(), at);
         if let Some(death) = life.death() {

@@ -101,17 +101,21 @@ impl Reader for Copilot {
 impl Copilot {
     /// `None` for a built-in tool.
     fn start(&mut self, event: Json, data: Json, time: Option<Time>, out: &mut Out) -> Option<()> {
-        let [id, name, server, tool, arguments] = data.object().pick([
+        let [id, name, server, tool, arguments, transport] = data.object().pick([
             "toolCallId",
             "toolName",
             "mcpServerName",
             "mcpToolName",
             "arguments",
+            "mcpTransport",
         ]);
         let (server, tool) =
             server.text().zip(tool.or(name).text()).or_else(|| split_claude_name(&name.str()?))?;
         let (identity, session) = (mark((event.raw(), id.raw())), self.session.clone());
         let (server, tool) = (Some(server), Some(tool));
+        if let Some(transport) = transport.str() {
+            self.calls.lives.of(server.clone()).launch.set_transport(&transport);
+        }
         self.calls.begin(Request { server, tool, id, identity, arguments, session, time }, out);
         Some(())
     }

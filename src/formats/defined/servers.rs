@@ -35,7 +35,7 @@ impl Servers {
         let name = name
             .filter(|name| self.0.len() < MOST_SERVERS || self.0.contains_key(&Some(name.clone())));
         self.0.entry(name).or_insert_with_key(|name| Server {
-            life: Lifecycle::new(name.clone()),
+            life: Lifecycle::hiding_calls(name.clone()),
             ..Server::default()
         })
     }
@@ -125,10 +125,13 @@ impl Server {
             more.stderr.as_ref().or(more.message.as_ref().filter(|_| event == Event::Stderr));
         stderr.iter().flat_map(|text| text.lines()).for_each(|line| self.wrote(line, at, out));
         let life = &mut self.life;
+        // A client that falls back to another transport says again that it is connecting.
+        if event == Event::Start && !(is_starting && is_same_attempt) {
+            life.start(at);
+        }
+        life.launch.command = more.command.clone().or(life.launch.command.take());
+        more.transport.iter().for_each(|name| life.launch.set_transport(name));
         match event {
-            // A client that falls back to another transport says again that it is connecting.
-            Event::Start if is_starting && is_same_attempt => {}
-            Event::Start => life.start(at),
             Event::Up => life.connect(at),
             Event::Stop => life.stop(at),
             Event::Closed if is_starting => life.suspect(message(), at),

@@ -103,6 +103,8 @@ pub enum Event {
     /// A call ended, and the line does not say how.
     Unknown,
     Start,
+    /// It names a server's command or transport, and marks no start.
+    Launch,
     Up,
     Stop,
     /// A death if the server was up, and a failed start unless it comes up after all.

@@ -12,10 +12,10 @@ use crate::{
 
 /// A field's place in [`Values`]. Those of [`ROLES`] come first, then a definition's own.
 pub type Slot = usize;
-pub const SLOTS: usize = 28;
+pub const SLOTS: usize = 30;
 
 /// The fields that mean something to mcplog.
-pub const ROLES: [&str; 15] = [
+pub const ROLES: [&str; 17] = [
     "time",
     "message",
     "label",
@@ -31,6 +31,8 @@ pub const ROLES: [&str; 15] = [
     "resource",
     "arguments",
     "stderr",
+    "command",
+    "transport",
 ];
 pub const TIME: Slot = 0;
 pub const MESSAGE: Slot = 1;
@@ -47,6 +49,8 @@ pub const AGENT: Slot = 11;
 pub const RESOURCE: Slot = 12;
 pub const ARGUMENTS: Slot = 13;
 pub const STDERR: Slot = 14;
+pub const COMMAND: Slot = 15;
+pub const TRANSPORT: Slot = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Value<'a> {

@@ -90,7 +90,13 @@ impl Reader for Events {
             // It is written before the port is bound, so it does not show that the start went well.
             Kind::Startup => {
                 let (server, phase, location) = (Some(SERVER), Phase::Starting, out.location());
-                out.emit(Record::Server(ServerEvent { time, server, phase, location }));
+                out.emit(Record::Server(ServerEvent {
+                    time,
+                    server,
+                    phase,
+                    hides_calls: true,
+                    location,
+                }));
             }
         }
         Ok(())

@@ -108,8 +108,13 @@ impl Life {
 
     fn read_rare(&mut self, sign: Sign, stamp: Option<Time>, out: &mut Out) {
         let time = stamp.or(self.now(out));
-        let event =
-            |phase| ServerEvent { time, server: Some(SERVER), phase, location: out.location() };
+        let event = |phase| ServerEvent {
+            time,
+            server: Some(SERVER),
+            phase,
+            hides_calls: true,
+            location: out.location(),
+        };
         match sign {
             Sign::Request => {}
             Sign::Built => self.is_serving = false,

@@ -6,11 +6,11 @@ use bstr::ByteSlice;
 
 use super::{
     Header, Level, LogLine,
-    rich::{Row, TIME_COLUMN, Unwrap},
+    rich::{Row, TIME_COLUMN},
 };
 use crate::{
     formats::reader::Out,
-    model::{Diagnostic, Location, Name, Record, Stamp, Time},
+    model::{Diagnostic, Location, Name, Record, Stamp, Time, cause::Unwrap},
 };
 
 /// Lines of an entry past this are dropped. The largest reports are a tenth of it.

@@ -99,6 +99,7 @@ impl Process {
                 self.name = Some(name.into());
                 let (time, location) = (entry.time, entry.location.clone());
                 out.emit(Record::Server(ServerEvent {
+                    hides_calls: true,
                     time,
                     server: self.name.clone(),
                     phase: Phase::Connected,

@@ -70,6 +70,8 @@ pub enum Meaning<'a> {
     Launching,
     /// The transport is open, and the handshake is about to be sent.
     Running,
+    /// Logged at debug level.
+    Command(&'a str),
     Stderr(&'a str),
     Waiting,
     /// Only a server that is reached over HTTP has this line.
@@ -92,6 +94,8 @@ pub fn meaning<'a>(level: &[u8], text: &'a str) -> Meaning<'a> {
         Meaning::Launching
     } else if let Some(name) = text.strip_prefix("Starting server ") {
         Meaning::Starting(name)
+    } else if let Some(command) = text.strip_prefix("Server command line: ") {
+        Meaning::Command(command)
     } else if text.starts_with("Waiting for server to respond to `initialize`") {
         Meaning::Waiting
     } else if text.starts_with("Server exited before responding to") {

@@ -23,6 +23,7 @@ pub static FORMAT: Format = Format {
     skippable_when_old: false,
     grouping: Grouping::Rotations,
     client: Some("VS Code"),
+    holds_stderr: true,
     matching: Matching::new("vscode", Vantage::Client),
     server_in_path,
     ..Format::new::<VsCode>("vscode", recognises)
@@ -63,7 +64,11 @@ fn server_in_path(path: &Path) -> Option<Name> {
 struct VsCode {
     connection: Connection,
     has_begun: bool,
-    launch: Launch,
+    attempt: Attempt,
+    /// The log puts `[server stderr]` before standard error, as all but the first versions do.
+    marks_stderr: bool,
+    /// The last entry, if it was standard error, which lines with no header carry on.
+    writing: Option<Moment>,
     /// The last two lines that were not understood. In a translated log they begin a start.
     unknown: [String; 2],
     /// The log's words for `Connection state`, once a start has shown them.
@@ -72,10 +77,11 @@ struct VsCode {
 
 /// What is known of the current start.
 #[derive(Default)]
-struct Launch {
+struct Attempt {
     /// Its first line was in English, and its second is yet to come.
     is_announced: bool,
-    is_http: bool,
+    /// A line in English has said that the transport is open.
+    is_running: bool,
     began: Option<Time>,
     /// When the handshake was sent, until a line shows that it is still awaited.
     asked: Option<Moment>,
@@ -85,20 +91,38 @@ struct Launch {
     warning: Option<String>,
 }
 
+enum Event<'a> {
+    Entry(Header<'a>, Option<Traffic<'a>>),
+    Continuation(&'a [u8]),
+}
+
 impl Reader for VsCode {
-    type Event<'a> = (Header<'a>, Option<Traffic<'a>>);
+    type Event<'a> = Event<'a>;
 
     fn parse<'a>(line: &Line<'a>, _: &Source) -> Result<Self::Event<'a>, Skip> {
-        let header = Header::parse(line.text).ok_or(Skip::Ignored)?;
+        let Some(header) = Header::parse(line.text) else {
+            return Ok(Event::Continuation(line.text));
+        };
         let traffic = header.traffic();
-        Ok((header, traffic))
+        Ok(Event::Entry(header, traffic))
     }
 
-    fn accept(&mut self, (header, traffic): Self::Event<'_>, out: &mut Out) -> Result<(), Skip> {
+    fn accept(&mut self, event: Event, out: &mut Out) -> Result<(), Skip> {
+        let (header, traffic) = match (event, self.writing.take()) {
+            (Event::Entry(header, traffic), _) => (header, traffic),
+            (Event::Continuation(text), Some(at)) if !text.starts_with(b"```") => {
+                self.wrote(&text.to_str_lossy(), &at);
+                return Ok(());
+            }
+            (Event::Continuation(_), _) => return Err(Skip::Ignored),
+        };
         if !std::mem::replace(&mut self.has_begun, true) {
             self.connection =
                 Connection::new(server_in_path(&out.source.path), out.source.needs, None);
+            self.connection.life.hides_calls = true;
         }
+        // Traffic shows that the log is at debug level.
+        self.connection.life.hides_calls &= traffic.is_none();
         let time = out.time(Some(header.stamp));
         let at = out.at(time);
         match traffic {
@@ -134,29 +158,38 @@ impl VsCode {
                 .zip(asked.time)
                 .is_some_and(|(now, then)| now.since(then) > 2 * WAITING_INTERVAL)
         };
-        if let Some(asked) = self.launch.asked.take_if(is_overdue)
+        if let Some(asked) = self.attempt.asked.take_if(is_overdue)
             && life.state() == State::Starting
             && meaning != Meaning::Waiting
         {
             life.connect(&asked);
         }
+        // In a translated log, VS Code's own lines could not be told from the server's.
+        let may_be_stderr = !self.marks_stderr
+            && self.attempt.is_running
+            && life.state() == State::Starting
+            && !life.launch.http
+            && !text.starts_with("Connection state: ");
         match meaning {
-            Meaning::Running => self.launch.asked = Some(at.clone()),
+            Meaning::Running => {
+                (self.attempt.asked, self.attempt.is_running) = (Some(at.clone()), true)
+            }
             Meaning::Starting(name) => {
                 self.start(Some(name.into()), at);
-                self.launch.is_announced = true;
+                self.attempt.is_announced = true;
             }
             Meaning::Launching => self.launching(at),
-            Meaning::Stderr(line) => self.connection.stderr(line, at),
-            Meaning::Waiting => self.wait(at),
-            Meaning::Http => self.launch.is_http = true,
-            Meaning::Unparsed if self.launch.is_http => {
-                life.fault(FaultKind::ProtocolError, text.into(), at)
+            Meaning::Command(command) => life.launch.command = Some(command.into()),
+            Meaning::Stderr(line) => {
+                self.marks_stderr = true;
+                self.wrote(line, at);
             }
+            Meaning::Waiting => self.wait(at),
+            Meaning::Http => life.launch.http = true,
             Meaning::Unparsed => life.stray_output(text.into(), at),
             Meaning::Connected => {
                 life.connect(at);
-                self.launch.warning = None;
+                self.attempt.warning = None;
             }
             Meaning::Stopping => {
                 self.give_up_waiting();
@@ -172,13 +205,19 @@ impl VsCode {
             // A refused handshake is logged as an error, and no change of state follows.
             Meaning::Error if level == b"error" && life.state() == State::Starting => {
                 life.suspect(text.into(), at);
-                self.launch.asked = None;
+                self.attempt.asked = None;
             }
-            Meaning::Error if level == b"warning" => self.launch.warning = Some(text.into()),
+            Meaning::Error if level == b"warning" => self.attempt.warning = Some(text.into()),
+            Meaning::Other if level == b"info" && may_be_stderr => self.wrote(text, at),
             Meaning::Other if level == b"info" => return self.translated(text, at),
             Meaning::Stopped | Meaning::Error | Meaning::Other => return Err(Skip::Ignored),
         }
         Ok(())
+    }
+
+    fn wrote(&mut self, line: &str, at: &Moment) {
+        self.connection.stderr(line, at);
+        self.writing = Some(at.clone());
     }
 
     fn start(&mut self, name: Option<Name>, at: &Moment) {
@@ -187,12 +226,12 @@ impl VsCode {
         let server = &mut self.connection.life.server;
         *server = name.or(server.take());
         self.connection.start(at);
-        self.launch = Launch { began: at.time, ..Launch::default() };
+        self.attempt = Attempt { began: at.time, ..Attempt::default() };
     }
 
     fn launching(&mut self, at: &Moment) {
         let [first, second] = std::mem::take(&mut self.unknown);
-        if std::mem::take(&mut self.launch.is_announced) {
+        if std::mem::take(&mut self.attempt.is_announced) {
             return;
         }
         self.state_label = lines::state(&second).map(|(label, _)| label.into());
@@ -216,7 +255,7 @@ impl VsCode {
 
     fn die(&mut self, why: &str, at: &Moment) {
         let life = &mut self.connection.life;
-        let warning = self.launch.warning.take().filter(|_| life.state() != State::Up);
+        let warning = self.attempt.warning.take().filter(|_| life.state() != State::Up);
         let message = warning.map_or(why.into(), |warning| format!("{warning}\n{why}").into());
         if life.state() == State::Unknown && why.starts_with("spawn ") {
             life.fail_to_start(message, at);
@@ -232,23 +271,24 @@ impl VsCode {
             let began = at.time.map(|time| time - WAITING_INTERVAL);
             // Its standard error so far belongs to this start.
             let stderr = std::mem::take(&mut self.connection.life.stderr);
+            let launch = std::mem::take(&mut self.connection.life.launch);
             self.connection.start(&Moment { time: began, ..at.clone() });
-            (self.connection.life.stderr, self.launch.began) = (stderr, began);
+            (self.connection.life.stderr, self.attempt.began) = (stderr, began);
+            self.connection.life.launch = launch;
         }
-        (self.launch.asked, self.launch.waiting) = (None, Some(at.clone()));
+        (self.attempt.asked, self.attempt.waiting) = (None, Some(at.clone()));
     }
 
     fn give_up_waiting(&mut self) {
         let life = &mut self.connection.life;
-        if let Some(at) = self.launch.waiting.take().filter(|_| life.state() == State::Starting)
+        if let Some(at) = self.attempt.waiting.take().filter(|_| life.state() == State::Starting)
             && let Some(waited) =
-                at.time.zip(self.launch.began).map(|(now, began)| now.since(began))
+                at.time.zip(self.attempt.began).map(|(now, began)| now.since(began))
             && waited >= LONGEST_START
         {
             let waited = humantime::format_duration(Duration::from_secs(waited.as_secs()));
             self.die(&format!("No response to the `initialize` request after {waited}"), &at);
-            // The advice that goes with this cause is about a command, which an HTTP server lacks.
-            if let Some(death) = self.connection.life.death().filter(|_| !self.launch.is_http) {
+            if let Some(death) = self.connection.life.death() {
                 death.cause = Some(Cause::HandshakeTimeout);
             }
         }

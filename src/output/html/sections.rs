@@ -163,7 +163,7 @@ pub fn errors(overview: &Overview, options: &RenderOptions) -> Value {
 
 pub fn servers(servers: &List<Server>, options: &RenderOptions) -> Value {
     const MOST_FAULTS: usize = 5;
-    let rows = list(servers.rows.iter().filter(|server| !server.faults.is_empty()), |server| {
+    let rows = list(servers.rows.iter().filter(|server| server.has_trouble()), |server| {
         let faults = List::newest(server.distinct_faults(), Some(MOST_FAULTS));
         json!({
             "name": server.server,
@@ -171,15 +171,23 @@ pub fn servers(servers: &List<Server>, options: &RenderOptions) -> Value {
             "state": views::servers::state_words(server),
             "down": server.state.is_broken(),
             "cut": cut(faults.rows.len(), faults.total, "latest"),
-            "faults": list(faults.rows, |(count, fault)| json!({
-                "time": options.second(fault.time),
-                "kind": fault.kind,
+            "faults": list(faults.rows, |(count, row)| json!({
+                "time": options.second(row.fault.time),
+                "kind": row.fault.kind,
                 "count": count,
-                "message": fault.message,
-                "stderr": fault.stderr,
-                "advice": views::servers::advice(fault),
-                "location": fault.location.to_string(),
+                "reason": row.reason,
+                "facts": views::servers::facts(row),
+                "stderr": row.fault.stderr,
+                "advice": views::advice::advice(row),
+                "location": row.fault.location.to_string(),
             })),
+            "waiting": server.waiting.as_ref().map(|waiting| json!({
+                "time": options.second(waiting.since),
+                "error": waiting.error,
+                "words": views::servers::waiting_words(waiting),
+                "stderr": waiting.stderr,
+            })),
+            "recovery": views::servers::recovery_words(server),
         })
     });
     json!({"rows": rows, "cut": cut(servers.rows.len(), servers.total, "first")})

@@ -1,15 +1,15 @@
 //! `correlate`.
 
 use super::{
-    Columns, clipped, failure_count, kind, last_lines, location_columns, message, name, plain,
-    say_if_folds_cut, tally_failures,
+    Columns, clipped, failure_count, kind, location_columns, message, name, plain,
+    say_if_folds_cut, stderr, tally_failures,
 };
 use crate::{
     analysis::{
         calls::List,
         correlate::{Correlation, Row, was_told_to_wait},
     },
-    model::{Diagnostic, Report, TASK_REQUEST},
+    model::{Diagnostic, FaultKind, Report, TASK_REQUEST},
     output::{
         Tabular,
         columns::{Cell, Column, data},
@@ -52,6 +52,9 @@ impl Columns for Row {
         columns.extend([
             data("linked_text", |row: &Self| Cell::list(row.linked.iter().map(|it| &it.text))),
             data("nearby_text", |row: &Self| Cell::list(row.nearby.iter().map(|it| &it.text))),
+            data("faults_message", |row: &Self| {
+                Cell::list(row.faults.iter().map(|it| &it.message))
+            }),
         ]);
         columns
     }
@@ -230,9 +233,20 @@ pub(super) fn row(
         document.text(2, Tone::Faint, "No report in the window.");
     }
 
+    for fault in &row.faults {
+        let what =
+            if fault.kind == FaultKind::Disconnect { "The server died" } else { "Stray output" };
+        document.text(2, Tone::Faint, format!("{what} during this call, {}:", fault.location));
+        document.text(4, Tone::Plain, clipped(&fault.reason(), options));
+        if let Some(text) =
+            fault.stderr.as_ref().filter(|_| row.linked.is_empty() && row.nearby.is_empty())
+        {
+            stderr::draw(text, 4, options, document);
+        }
+    }
     let mut show = |label: String, diagnostic: &Diagnostic| {
         document.text(2, Tone::Faint, format!("{label}, {}:", diagnostic.location));
-        document.verbatim(4, last_lines(&diagnostic.text, options));
+        stderr::draw_with_error(&diagnostic.text, 4, options, document);
     };
     row.linked.iter().for_each(|diagnostic| show("Written during this call".into(), diagnostic));
     for (diagnostic, time) in
@@ -259,6 +273,7 @@ pub fn draw(correlation: &Correlation, options: &RenderOptions, document: &mut D
         clock_shifts,
         unlogged,
         lacks_python_log,
+        lacks_stderr,
     } = correlation;
     draw_rows(list, options, document);
     say_if_folds_cut(list.rows.iter().map(|row| row.repeats + 1).sum(), list.total, document);
@@ -301,6 +316,9 @@ pub fn draw(correlation: &Correlation, options: &RenderOptions, document: &mut D
             ),
         };
         document.text(0, tone, why);
+    }
+    if *lacks_stderr {
+        document.text(0, Tone::Faint, "This client's log does not keep what a server writes during a call. A recording would: `mcplog record` ties a local server's standard error to each call.");
     }
 
     for shift in clock_shifts {

@@ -1,5 +1,6 @@
 //! How each result is laid out for people, and the columns of its rows.
 
+pub mod advice;
 pub mod calls;
 pub mod compare;
 pub mod correlate;
@@ -10,6 +11,7 @@ pub mod runs;
 pub mod servers;
 pub mod show;
 pub mod sources;
+mod stderr;
 pub mod summary;
 pub mod tasks;
 
@@ -195,19 +197,4 @@ fn say_if_cut<T>(list: &List<T>, which: &str, document: &mut Document) {
             ),
         );
     }
-}
-
-/// The end of a traceback or of standard error, which is where its cause is.
-fn last_lines(text: &str, options: &RenderOptions) -> Vec<Span> {
-    const SHOWN: usize = 8;
-    let lines: Vec<_> = text.lines().collect();
-    let hidden = if options.full { 0 } else { lines.len().saturating_sub(SHOWN) };
-    let cut = (hidden > 0).then(|| {
-        Tone::Faint.of(format!("│ … {} (--full)", counted(hidden as u64, "earlier line")))
-    });
-    let clip = |line: &str| match line.char_indices().nth(300).filter(|_| !options.full) {
-        Some((end, _)) => format!("│ {}…", &line[..end]),
-        None => format!("│ {line}"),
-    };
-    cut.into_iter().chain(lines[hidden..].iter().map(|line| plain(clip(line)))).collect()
 }

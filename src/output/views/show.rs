@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{calls, correlate, kind, last_lines, name, plain};
+use super::{calls, correlate, kind, name, plain, stderr};
 use crate::{
     analysis::show::Shown,
     model::Call,
@@ -105,7 +105,7 @@ pub fn draw(shown: &Shown, options: &RenderOptions, document: &mut Document) {
     ] {
         for diagnostic in diagnostics {
             document.heading(format!("{title}, {}", diagnostic.location));
-            document.verbatim(2, last_lines(&diagnostic.text, &whole));
+            stderr::draw(&diagnostic.text, 2, &whole, document);
         }
     }
     document.heading(&shown.location);

@@ -36,6 +36,7 @@ const fn of_proxy(client: &'static str, format: Format) -> Format {
 pub static CONTEXTFORGE: Format = defined!("contextforge", "\"mcpgateway");
 
 pub static CURSOR: Format = Format {
+    holds_stderr: true,
     caveat: Some(
         "Cursor logs a tool's own error as a success, so those calls have no outcome and there is no rate. `mcplog record` sees how each ended.",
     ),
