@@ -202,7 +202,6 @@ impl Lifecycle {
         let cause = cause_in(&message)
             .filter(|_| kind == FaultKind::FailedStart || message.contains("spawn "));
         self.state = state;
-        self.launch.http |= self.launch.command.is_none() && is_of_http(&message);
         self.death =
             Some(Fault { cause, ..Fault::new(kind, at.time, message, at.location.clone()) });
     }
@@ -318,7 +317,10 @@ impl Lifecycle {
                 self.last_crash = Some(fault.clone());
             }
             let (server, stderr) = (self.server.clone(), self.stderr.last_words());
-            let fault = Fault { server, stderr, launch: self.launch.clone(), ..fault };
+            let mut launch = self.launch.clone();
+            launch.http |=
+                launch.command.is_none() && stderr.is_none() && is_of_http(&fault.message);
+            let fault = Fault { server, stderr, launch, ..fault };
             self.records.push(Record::Fault(Box::new(fault)));
         }
     }

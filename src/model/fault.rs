@@ -90,10 +90,11 @@ impl Fault {
         self.stderr.as_deref().filter(|_| self.location.origin.client.is_some())
     }
 
-    /// The error that its standard error states.
+    /// The error that its standard error states, unless that cannot have caused it.
     pub fn stated_error(&self) -> Option<StatedError> {
         let client_left = self.cause == Some(Cause::HandshakeTimeout);
-        StatedError::find(self.unread_stderr()?).filter(|it| !(client_left && it.is_aftermath()))
+        StatedError::find(self.unread_stderr()?)
+            .filter(|it| !(it.was_caught || client_left && it.is_aftermath()))
     }
 
     /// Why it happened, in one line: the server's error first, and then what the client saw.

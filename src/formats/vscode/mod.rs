@@ -80,7 +80,7 @@ struct VsCode {
 struct Attempt {
     /// Its first line was in English, and its second is yet to come.
     is_announced: bool,
-    /// A line in English has said that the transport is open.
+    /// A line in English has said that the transport is open, and none yet lists the tools.
     is_running: bool,
     began: Option<Time>,
     /// When the handshake was sent, until a line shows that it is still awaited.
@@ -167,7 +167,7 @@ impl VsCode {
         // In a translated log, VS Code's own lines could not be told from the server's.
         let may_be_stderr = !self.marks_stderr
             && self.attempt.is_running
-            && life.state() == State::Starting
+            && !life.is_over()
             && !life.launch.http
             && !text.starts_with("Connection state: ");
         match meaning {
@@ -189,7 +189,7 @@ impl VsCode {
             Meaning::Unparsed => life.stray_output(text.into(), at),
             Meaning::Connected => {
                 life.connect(at);
-                self.attempt.warning = None;
+                (self.attempt.warning, self.attempt.is_running) = (None, false);
             }
             Meaning::Stopping => {
                 self.give_up_waiting();

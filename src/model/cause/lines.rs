@@ -61,6 +61,8 @@ struct Rich {
     column: Option<(usize, Unwrap)>,
     /// The last row was part of a box, and whether one word filled it.
     boxed: Option<bool>,
+    /// The last box was a traceback, and not a banner.
+    is_traceback: bool,
 }
 
 impl Rich {
@@ -80,20 +82,25 @@ impl Rich {
             self.boxed = Some(!inside.contains(' '));
             return (if above == Some(true) { "" } else { "\n" }, inside.trim_end());
         } else if words.starts_with(['╭', '╰']) && words.ends_with(['╮', '╯']) {
-            // The exception under a box is wrapped to the box's width.
+            self.is_traceback =
+                words.contains("Traceback") || self.is_traceback && words.starts_with('╰');
+            // The exception under a traceback is wrapped to the box's width.
             let margin = row.len() - row.trim_start().len();
-            (self.column, self.boxed) = (Some((margin, Unwrap::start(words).0)), Some(false));
+            self.column = self.is_traceback.then(|| (margin, Unwrap::start(words).0));
+            self.boxed = Some(false);
             return ("\n", words);
         }
         let text = self.column.as_ref().and_then(|(margin, _)| row.split_at_checked(*margin));
         match (text.filter(|(margin, _)| margin.trim().is_empty()), &mut self.column) {
-            (Some((_, text)), Some((_, unwrap))) => {
+            (Some((margin, text)), Some((_, unwrap))) => {
                 let begins_line = pattern!(
                     r"^(?:Traceback \(|The above exception|During handling",
                     r"|[\w.]*(?:Error|Exception|ExceptionGroup)(?::|$))",
                 );
                 let text = text.trim_end();
                 let separator = unwrap.separator(text, begins_line.is_match(text));
+                // With no margin, nothing else shows where Rich's text ends.
+                self.column.take_if(|_| margin.is_empty() && above.is_none() && separator == "\n");
                 (if above.is_some() { "\n" } else { separator }, text)
             }
             _ => {

@@ -36,11 +36,13 @@ pub struct StatedError {
     pub frame: Option<String>,
     /// Where in the text it stands, counting lines from 0.
     pub line: usize,
+    /// An MCP SDK caught it from a tool, so the server lived on.
+    pub was_caught: bool,
 }
 
 impl StatedError {
     fn new(text: impl Into<String>, line: &Line) -> Self {
-        Self { text: text.into(), frame: None, line: line.number }
+        Self { text: text.into(), frame: None, line: line.number, was_caught: false }
     }
 
     /// Adds the error that led to this one, unless this one quotes it.
@@ -76,9 +78,12 @@ fn crash(lines: &[Line]) -> Option<StatedError> {
     const WENT_ON: usize = 4;
     let found = [python::error(lines), stacks::error(lines), panics::error(lines)];
     let error = found.into_iter().flatten().max_by_key(|error| error.line)?;
-    let is_of_stack = |line: &Line| line.number <= error.line || line.is_indented();
+    let is_of_stack = |line: &Line| {
+        line.number <= error.line || line.is_indented() || line.text.contains("ToolError: ")
+    };
     let end = lines.iter().rposition(is_of_stack).unwrap_or(0);
-    let later = lines.get(end + 1 + WENT_ON..).and_then(tools::any);
+    let skipped = if error.was_caught { 0 } else { WENT_ON };
+    let later = lines.get(end + 1 + skipped..).and_then(tools::any);
     later.or(Some(error))
 }
 

@@ -17,6 +17,8 @@ struct Frames {
     own: Option<String>,
     /// The innermost is in an MCP SDK.
     ends_in_sdk: bool,
+    /// The outermost is the SDK's code that runs a tool, so the exception stopped there.
+    was_caught: Option<bool>,
     /// How far the innermost is indented. Its source is indented further, and the exception less.
     indent: usize,
 }
@@ -35,6 +37,8 @@ pub fn error(lines: &[Line]) -> Option<StatedError> {
             let frames = frames.get_or_insert_default();
             frames.ends_in_sdk = pattern!(r"-packages[/\\](?:fast)?mcp[/\\]").is_match(file);
             frames.indent = indent;
+            let runs_tools = pattern!(r"-packages[/\\](?:fast)?mcp[/\\].*\btools[/\\]");
+            frames.was_caught.get_or_insert_with(|| runs_tools.is_match(file));
             if !is_library(file) {
                 frames.own = Some(format!("{file}:{number}"));
             }
@@ -47,7 +51,7 @@ pub fn error(lines: &[Line]) -> Option<StatedError> {
             && (is_linked || frames.is_some())
             && frames.as_ref().is_none_or(|it| indent <= it.indent)
         {
-            let Frames { own, ends_in_sdk, .. } = frames.take().unwrap_or_default();
+            let Frames { own, ends_in_sdk, was_caught, .. } = frames.take().unwrap_or_default();
             if std::mem::take(&mut is_ignored) {
                 continue;
             } else if !std::mem::take(&mut is_linked) {
@@ -57,7 +61,12 @@ pub fn error(lines: &[Line]) -> Option<StatedError> {
                 r"^[\w.]*(?:ExceptionGroup|ToolError|SystemExit|CancelledError|WouldBlock)\b"
             );
             let is_wrapper = wraps.is_match(words) || ends_in_sdk && !chain.is_empty();
-            let error = StatedError { frame: own, ..StatedError::new(sentence(&lines, at), line) };
+            let was_caught = was_caught == Some(true) || words.contains("ToolError: ");
+            let error = StatedError {
+                frame: own,
+                was_caught,
+                ..StatedError::new(sentence(&lines, at), line)
+            };
             chain.push(Raised { error, is_wrapper });
         }
     }
@@ -67,11 +76,12 @@ pub fn error(lines: &[Line]) -> Option<StatedError> {
 /// The last exception that says something of its own, with the first that led to it.
 fn telling(mut chain: Vec<Raised>) -> Option<StatedError> {
     let own_frame = chain.iter().find_map(|raised| raised.error.frame.clone());
+    let was_caught = chain.last()?.error.was_caught;
     if chain.iter().any(|raised| !raised.is_wrapper) {
         chain.retain(|raised| !raised.is_wrapper);
     }
     let mut error = chain.pop()?.error;
-    error.frame = error.frame.or(own_frame);
+    (error.frame, error.was_caught) = (error.frame.or(own_frame), was_caught);
     Some(chain.iter().take(1).fold(error, |error, root| error.caused_by(&root.error.text)))
 }
 

@@ -9,8 +9,20 @@ use super::{
 /// How many lines of its message can stand between an error and its stack.
 const LONGEST_MESSAGE: usize = 40;
 
-/// The error of the last stack.
 pub fn error(lines: &[Line]) -> Option<StatedError> {
+    of_last_stack(lines).or_else(|| thrown(lines))
+}
+
+/// Node prints whatever was thrown under the source that threw it, be it an error or not.
+fn thrown(lines: &[Line]) -> Option<StatedError> {
+    let is_nodes = pattern!(r"^Node\.js v[0-9]|--trace-uncaught");
+    let end = lines.iter().position(|line| is_nodes.is_match(line.words()))?;
+    let at = 1 + lines[..end].iter().rposition(|line| line.words().chars().all(|c| c == '^'))?;
+    let error = StatedError::new(sentence(lines, at), &lines[at]);
+    (at < end).then(|| StatedError { frame: source_above(&lines[..at]), ..error })
+}
+
+fn of_last_stack(lines: &[Line]) -> Option<StatedError> {
     let mut error: Option<StatedError> = None;
     // The innermost error that it names as its cause.
     let mut root = None;

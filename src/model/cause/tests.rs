@@ -31,6 +31,12 @@ fn node_states_it_above_the_stack_and_the_dump() {
     );
 }
 
+#[test]
+fn node_can_throw_what_is_no_error() {
+    let stderr = "/srv/boats/main.js:2\nthrow 'no oars'\n^\nno oars\n\nNode.js v22.1.0";
+    finds(stderr, "no oars", Some("/srv/boats/main.js:2"));
+}
+
 const OWN: &str = "Traceback (most recent call last):\n  File \"/srv/boats/app.py\", line 8, in hire\n    \
                    Fleet\n  File \"<frozen os>\", line 679, in __getitem__\nKeyError: 'PIER'\n";
 
@@ -196,6 +202,18 @@ fn tools_state_it_in_one_line_among_others() {
 fn a_traceback_that_was_survived_gives_way_to_a_later_error() {
     let later = "using the default pier\nloading boats\nloading oars\nloading sails\nFATAL: port 81 is taken";
     finds(&format!("{OWN}{later}"), "FATAL: port 81 is taken", None);
+}
+
+#[test]
+fn what_an_sdk_caught_from_a_tool_gives_way_to_any_later_error() {
+    let caught = OWN.replacen(
+        "\n",
+        "\n  File \"/v/site-packages/mcp/server/tools/base.py\", line 2, in run\n",
+        1,
+    );
+    assert!(StatedError::find(&caught).unwrap().was_caught);
+    finds(&format!("{caught}FATAL: sinking"), "FATAL: sinking", None);
+    finds(&format!("{OWN}ERROR giving up"), "KeyError: 'PIER'", Some("/srv/boats/app.py:8"));
 }
 
 #[test]

@@ -11,7 +11,7 @@ pub fn shell(lines: &[Line]) -> Option<StatedError> {
     let posix = pattern!(
         r"^(?:\S*env|\S*\b(?:ba|da|z|k)?sh|[^:]+: line [0-9]+|\S+: ?[0-9]+): (?:.*: )?",
         r"(?:(?:command )?not found|(?i:no such file or directory|permission denied)",
-        r"|Operation not permitted|bad interpreter|cannot execute|unbound variable|[sS]yntax error)",
+        r"|Operation not permitted|bad interpreter|cannot (?:execute|open)|unbound variable|[sS]yntax error)",
     );
     let windows = pattern!(
         r"is not recognized as (?:an internal|(?:the|a) name of)|cannot be loaded because running scripts"
@@ -80,12 +80,13 @@ fn launcher(lines: &[Line]) -> Option<usize> {
 fn is_marked(line: &Line) -> bool {
     let marked = pattern!(
         r"^(?:[0-9\[][0-9:/.,TZ+ \]-]{7,} )?(?:\[[^\]]*\]:? )*[^\w\s]{0,3} ?",
-        r"(?:(?i:error|fatal(?: error)?)\b(?:\[\w+\])?(?:[:\]]| [a-z]+ing\b| in )|Failed to |Unhandled )",
+        r"(?:(?i:error|fatal(?: error)?)\b(?:\[\w+\])?(?:[:\]]| [a-z]+ing\b.*: | in .*: )|Failed to |Unhandled )",
         r"|^(?:[\w.]+(?:Error|Exception)(?: \[\w+\])?|\S+: (?:error|fatal)|PHP Fatal error|\w+ error): ",
+        r"|^[❌✖✗]|^\S.{0,80}?: \w*Error: ",
         r"|^.{0,60}?\b(?:ERROR|FATAL|CRITICAL)[\]: ]|^(?:fail|crit): |\.rb:[0-9]+:in .*\(\S*Error\)$",
         r#"|\b(?:level|severity)"?[=:] ?"?(?i:error|fatal|critical|[56]0)\b"#,
     );
-    let is_milder = pattern!(r"^.{0,60}?\b(?:WARN(?:ING)?|INFO|DEBUG)\b|^npm ");
+    let is_milder = pattern!(r"^.{0,60}?\b(?:(?i:warn(?:ing)?)|INFO|DEBUG)\b|^npm ");
     let words = line.words();
     marked.find(words).is_some_and(|mark| !is_milder.is_match(&words[..mark.end()]))
 }
