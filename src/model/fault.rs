@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Call, Clues, Location, Name, Redact, Text, Time,
+    Call, Clues, Launch, Location, Name, Redact, Text, Time,
     cause::{StatedError, last_words},
     kind,
 };
@@ -31,32 +31,6 @@ pub enum Cause {
     HandshakeTimeout,
     /// It ended while the client was asking which protocol it speaks, as some old servers do.
     EndedOnProbe,
-}
-
-/// How a client reaches a server, as far as its log says.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Redact!)]
-pub struct Launch {
-    /// With its arguments, where they were logged.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub command: Option<Text>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub http: bool,
-}
-
-impl Launch {
-    /// Adds a word to the command.
-    pub fn push(&mut self, word: &str) {
-        let needs_quotes = word.is_empty() || word.contains(' ') && !word.starts_with('"');
-        let quote = if needs_quotes { "\"" } else { "" };
-        let before = self.command.as_deref().map_or(String::new(), |words| format!("{words} "));
-        self.command = Some(format!("{before}{quote}{word}{quote}").into());
-    }
-
-    /// Takes in a client's name for the transport.
-    pub fn set_transport(&mut self, name: &str) {
-        let name = name.to_ascii_lowercase();
-        self.http = name.contains("http") || name == "sse" || name == "remote";
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Redact!)]

@@ -5,6 +5,7 @@ pub mod cause;
 mod clues;
 mod fault;
 mod filter;
+mod launch;
 mod process;
 mod record;
 mod report;
@@ -20,8 +21,9 @@ mod zone;
 
 pub use call::{BlindSpot, Call, Detail, Edit, Outcome, UNKNOWN, kind};
 pub use clues::{Clues, Mark, Names, mark};
-pub use fault::{Cause, Diagnostic, Fault, FaultKind, Launch, Phase, ServerEvent, State};
+pub use fault::{Cause, Diagnostic, Fault, FaultKind, Phase, ServerEvent, State};
 pub use filter::{Filter, Selection};
+pub use launch::Launch;
 pub use process::{Process, Unlogged};
 pub use record::{AgentEvent, AgentNews, Context, Needs, Record, VERSION};
 pub use report::{BlockedTask, Issue, Report, TaskCounts};

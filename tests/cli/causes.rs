@@ -57,6 +57,20 @@ fn the_error_leads_everywhere_with_the_command_masked() {
 }
 
 #[test]
+fn a_secret_argument_is_masked_whole() {
+    let scratch = desktop(&[
+        START,
+        "[info] Using MCP server command: boats with args and path: {",
+        "  args: [ '--password', 'open sesame', '--token', 'sesame', 'PIER_SECRET=open sesame', 'last' ]\n}",
+        DEATH,
+    ]);
+    assert_eq!(
+        server(&scratch)["faults"][0]["command"],
+        r#"boats --password [REDACTED] --token [REDACTED] PIER_SECRET="[REDACTED]" last"#
+    );
+}
+
+#[test]
 fn a_banner_is_given_as_last_words_and_not_as_the_error() {
     let scratch = desktop(&[START, "PIER_KEY is not set, so I go without", DEATH]);
     let fault = &server(&scratch)["faults"][0];
