@@ -1,13 +1,19 @@
 //! A bundle to hand over: a page, a summary, the records behind them, and a manifest of the three.
 
-use std::{fs, path::Path};
+use std::{collections::BTreeSet, fs, path::Path};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::{
-    output::{self, Redactor, RenderOptions, digest, file::folder_of, html, native, views},
+    analysis::answer::{Answer, Page},
+    model::{Record, counted},
+    output::{
+        self, Profile, Redacted, Redactor, RenderOptions, digest, file::folder_of, html, native,
+        views,
+    },
     query::{Request, Settings},
 };
 
@@ -50,22 +56,32 @@ impl Bundle {
             !records.is_empty(),
             "nothing matches, so there is no evidence to bundle. Widen the filters, or check the run's id."
         );
-        let (page, options) =
-            (redactor.apply(page), RenderOptions { detached: true, ..options.clone() });
-        let mut lines = Vec::new();
-        native::write_excerpt(&redactor.apply(records), &mut lines)?;
+        let (mut masked, mut remarks) = (Masked::new(redactor, &page, &records)?, Vec::new());
+        // A word that only may be a secret is cheaper to lose than a whole bundle.
+        let suspected = masked.suspects.len() as u64;
+        if suspected > 0 && redactor.profile != Profile::None {
+            masked = Masked::new(&redactor.with_words(&masked.suspects)?, &page, &records)?;
+            remarks.push(format!(
+                "The last scan masked {} more that may be secret.",
+                counted(suspected, "word")
+            ));
+        }
+        // With no mask at all, what the mask would have found is a secret too.
+        let is_bare = redactor.profile == Profile::None
+            && Redactor::new(Profile::Local, Vec::new()).sentence(&masked.lines) != masked.lines;
+        ensure!(
+            masked.suspects.is_empty() && !is_bare,
+            "the bundle would hold what may be a secret, so nothing was written. Use --redact share or strict."
+        );
+        let (Masked { page, lines, .. }, options) =
+            (masked, RenderOptions { detached: true, ..options.clone() });
+        remarks.extend(views::remarks(&page));
+
         let files = [
-            ("records.jsonl", String::from_utf8(lines)?),
+            ("records.jsonl", lines),
             ("report.html", html::report(&page, redactor.profile, &options, None)?),
             (SUMMARY, output::markdown(&page, views::overview::draw, &options)),
         ];
-        for (name, text) in &files {
-            if let Some(line) = line_with_secret(name, text, redactor) {
-                bail!(
-                    "line {line} of {name} would hold a secret, so nothing was written. Use --redact share or strict."
-                );
-            }
-        }
         let list = |(name, text): &(&str, String)| Listed {
             path: name.to_string(),
             bytes: text.len() as u64,
@@ -78,12 +94,7 @@ impl Bundle {
             redaction: <&str>::from(redactor.profile).into(),
             files: files.iter().map(list).collect(),
         };
-        Ok(Self {
-            manifest,
-            files,
-            remarks: views::remarks(&page),
-            incomplete: page.read.incomplete,
-        })
+        Ok(Self { manifest, files, remarks, incomplete: page.read.incomplete })
     }
 
     pub fn summary(&self) -> &str {
@@ -117,13 +128,28 @@ impl Bundle {
     }
 }
 
-fn line_with_secret(name: &str, text: &str, redactor: &Redactor) -> Option<usize> {
-    let has_secret =
-        |line: &&str| match name.ends_with(".jsonl").then(|| serde_json::from_str(line)) {
-            Some(Ok(record)) => redactor.finds_secret_in(&record),
-            _ => redactor.finds_secret_shape(line),
+/// What a bundle is made of, and the words in it that may still be secrets.
+struct Masked {
+    page: Redacted<Answer<Page>>,
+    lines: String,
+    suspects: BTreeSet<String>,
+}
+
+impl Masked {
+    fn new(redactor: &Redactor, page: &Answer<Page>, records: &[Record]) -> Result<Self> {
+        let (page, mut lines) = (redactor.apply(page.clone()), Vec::new());
+        native::write_excerpt(&redactor.apply(records.to_vec()), &mut lines)?;
+        let lines = String::from_utf8(lines)?;
+        let scan = |mut found, value: Value| {
+            output::suspects(&value, "", &mut found);
+            found
         };
-    text.lines().collect::<Vec<_>>().par_iter().position_first(has_secret).map(|index| index + 1)
+        let values = lines
+            .par_lines()
+            .map(|line| serde_json::from_str(line).unwrap_or_else(|_| Value::from(line)));
+        let suspects = values.fold(BTreeSet::new, scan).flatten().collect();
+        Ok(Self { suspects: scan(suspects, serde_json::to_value(&*page)?), page, lines })
+    }
 }
 
 /// Checks that a bundle holds exactly what its manifest lists, and returns how many files that is.

@@ -11,29 +11,9 @@ use super::{
     tasks::TaskNames,
 };
 use crate::{
-    json::Json,
+    formats::payload,
     model::{Call, Context, Diagnostic, Location, Needs, Record, Redact, Report, Selection, Text},
 };
-
-/// Top-level fields that say what a line is, and hold nothing that a user or an agent gave.
-const PLAIN_FIELDS: [&str; 16] = [
-    "timestamp",
-    "time",
-    "ts",
-    "level",
-    "type",
-    "event",
-    "event_type",
-    "conversation_type",
-    "worker_id",
-    "thought",
-    "method",
-    "id",
-    "tool",
-    "tool_name",
-    "outcome",
-    "debug",
-];
 
 #[derive(Clone, Debug, Serialize, Redact!)]
 pub struct Shown {
@@ -90,11 +70,11 @@ impl Finder {
             .iter()
             .find(|(number, _)| *number == location.line)
             .filter(|_| self.call.is_some());
-        let response = own.and_then(|(_, text)| response(text));
+        let response = own.and_then(|(_, text)| payload::response(text));
         let names = response.iter().filter_map(Value::as_object).flat_map(Map::keys);
         let lines = lines.into_iter().map(|(line, text)| LogLine {
             line,
-            text: if values { text } else { without_values(&text) }.into(),
+            text: if values { text } else { payload::without_values(&text) }.into(),
         });
         Shown {
             location,
@@ -105,35 +85,6 @@ impl Finder {
             lines: lines.collect(),
         }
     }
-}
-
-/// The JSON object in a line, which may follow a stamp and other words.
-fn payload(line: &str) -> Option<(&str, Json<'_>)> {
-    let start = line.find('{')?;
-    Some((&line[..start], Json::leading(&line.as_bytes()[start..]).unwrap_or_default()))
-}
-
-fn response(line: &str) -> Option<Value> {
-    let (_, line) = payload(line)?;
-    let holders = [line.get("context"), line.get("details"), line.get("payload"), line];
-    let fields = holders
-        .into_iter()
-        .flat_map(|it| it.object().pick(["response", "result", "toolUseResult"]));
-    let mut found = fields.chain([line.get("error")]);
-    found.find(|it| it.exists() && (it.is_object() || it.is_array())).map(Json::to_value)
-}
-
-/// A line with no more of its payload than says what sort of line it is.
-fn without_values(line: &str) -> String {
-    let Some((words, object)) = payload(line) else { return line.into() };
-    let object = object.object();
-    let fields = object.members().filter_map(|(key, value)| {
-        let is_plain = !value.is_object() && !value.is_array();
-        let key = key.str().filter(|key| is_plain && PLAIN_FIELDS.contains(&&**key))?;
-        let text = value.str().unwrap_or_else(|| String::from_utf8_lossy(value.raw()));
-        Some(format!("{key}: {}", text.split('{').next().unwrap_or_default()))
-    });
-    format!("{words}{{{}}}", fields.chain(["…".into()]).collect::<Vec<_>>().join(", "))
 }
 
 impl Analysis for Finder {

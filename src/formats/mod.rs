@@ -17,6 +17,7 @@ mod log;
 mod marcus;
 mod native;
 mod otel;
+pub mod payload;
 mod python;
 mod reader;
 mod recording;

@@ -24,7 +24,7 @@ use serde::Serialize;
 
 pub use data::{Tabular, write_json, write_json_lines};
 pub use document::Document;
-pub use redact::{Profile, Redacted, Redactor};
+pub use redact::{Profile, Redacted, Redactor, scan::suspects};
 pub use reply::Reply;
 pub use terminal::printable;
 pub use words::{RenderOptions, quoted};

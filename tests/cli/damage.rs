@@ -112,13 +112,16 @@ mod linux {
 
     #[test]
     fn a_file_that_cannot_be_written_whole_leaves_the_old_one() {
-        let scratch = Scratch::with("out/page.html", "the old page");
+        let scratch = Scratch::with("out/page.html", "# HELP mcplog_old");
         scratch.write("a.jsonl", calls(0, "ping", 3, 0));
         scratch
             .shell("trap '' XFSZ; ulimit -f 1; mcplog report -o out/page.html a.jsonl")
             .exits(1)
             .says("cannot write out/page.html");
-        assert_eq!(scratch.shell("cd out; ls -A; cat page.html").out, "page.html\nthe old page");
+        assert_eq!(
+            scratch.shell("cd out; ls -A; cat page.html").out,
+            "page.html\n# HELP mcplog_old"
+        );
     }
 }
 

@@ -58,3 +58,19 @@ fn spans_are_posted_in_batches_and_retried_only_as_otlp_allows() {
         .says("answered 500");
     assert_eq!(service.posts().len(), 1);
 }
+
+#[test]
+fn an_output_replaces_only_an_earlier_output() {
+    let scratch = Scratch::with("a.jsonl", crate::support::lines::calls(0, "ping", 3, 1));
+    scratch.write("notes.txt", "mine");
+    for command in ["report", "export prometheus", "export otlp", "export parquet"] {
+        scratch
+            .run(&format!("{command} -o notes.txt a.jsonl"))
+            .exits(2)
+            .says("would replace notes.txt");
+        scratch.run(&format!("{command} -o a.jsonl a.jsonl")).exits(2).says("one of the inputs");
+        scratch.run(&format!("{command} -o out a.jsonl")).exits(0);
+    }
+    scratch.run("report -o out a.jsonl").exits(0);
+    assert_eq!(scratch.read("notes.txt"), "mine");
+}

@@ -12,6 +12,7 @@ mod follow;
 mod formats;
 mod forms;
 mod health;
+mod incidents;
 mod input;
 mod marcus;
 mod mcp;

@@ -139,7 +139,9 @@ fn every_command_has_every_output_format() {
         "failures",
         "failures --group",
         "correlate",
-        "health --since all",
+        "health --since all --until 2026-03-09T15:00",
+        "incidents --until 2026-03-09T15:00",
+        "tasks",
         "sources",
         "activity",
         "servers",
@@ -199,8 +201,14 @@ fn tables_fit_80_columns() {
 
 #[test]
 fn a_table_shows_the_newest_50_and_json_shows_all() {
-    let scratch = Scratch::with("a.jsonl", calls(0, "ping", 70, 60));
-    scratch.run("failures a.jsonl").says("Showing the newest 50; 10 more").says("a.jsonl:60");
+    let scratch = Scratch::with(
+        "a.jsonl",
+        (0..60).map(|n| failure(&at(n), "ping", &format!("No seat {n}"))).collect::<String>(),
+    );
+    scratch
+        .run("failures a.jsonl")
+        .says("Showing the newest 50, real errors first; 10 more")
+        .says("a.jsonl:60");
     assert_eq!(scratch.rows("failures a.jsonl", "tool").len(), 60);
 }
 

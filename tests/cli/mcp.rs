@@ -30,6 +30,9 @@ fn every_tool_gives_what_its_command_does_without_absolute_paths() {
             "list_failed_calls" => same("failures -n 20", "/rows/0/error"),
             "correlate_failures" => same("correlate", "/issues"),
             "get_health" => same("health", "/status"),
+            "list_incidents" => same("incidents", "/rows/0/id"),
+            "list_tasks" => same("tasks", "/states"),
+            "show_call" => ("failures", "/call/error", "/rows/0/error".into()),
             "list_server_faults" => same("servers", "/rows/0/calls"),
             "list_activity" => same("activity -n 20", "/rows/0/time"),
             "compare_periods" => same("compare --at 2026-04-01", "/totals"),
@@ -48,6 +51,7 @@ fn every_tool_gives_what_its_command_does_without_absolute_paths() {
         };
         let value = |name: &str| match name {
             "at" => "2026-04-01",
+            "location" => "marcus/logs/conversations/conversations_20260309_140000.jsonl:8",
             "rightRunId" => "run_good",
             _ => "run_bad",
         };
@@ -74,7 +78,7 @@ fn every_tool_gives_what_its_command_does_without_absolute_paths() {
 #[test]
 fn trace_tools_are_offered_only_with_traces() {
     let tools = ask(&mut Scratch::new().start("mcp @marcus"), "tools/list", json!({}));
-    assert_eq!(listed(&tools["tools"], "name").len(), 8);
+    assert_eq!(listed(&tools["tools"], "name").len(), 11);
 }
 
 #[cfg(unix)]

@@ -28,7 +28,7 @@ fn a_report_has_only_the_sections_that_have_data() {
     };
     assert_eq!(
         sections("@marcus @agent-inspect"),
-        "timeline tools errors faults runs activity sources"
+        "timeline incidents tools tasks errors faults runs activity sources"
     );
     assert_eq!(sections("--tool register_agent @marcus"), "timeline tools activity sources");
 }

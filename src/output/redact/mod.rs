@@ -1,14 +1,23 @@
 //! The one place where log text is masked. Renderers accept nothing that has not been through it.
 
-mod patterns;
+mod named;
+mod personal;
+mod rules;
+pub mod scan;
+mod secrets;
+mod unwrapped;
+mod words;
 
-use std::{borrow::Cow, ops::Deref};
+use std::{borrow::Cow, collections::BTreeSet, ops::Deref};
 
-use regex::Regex;
+use regex::{Regex, RegexBuilder};
 use serde_json::Value;
 
 use crate::model::{Mask, Redactable};
-use patterns::{MASK, PERSONAL, SECRETS, is_secret_name};
+use personal::PERSONAL;
+use rules::MASK;
+use secrets::SECRETS;
+use words::{Secrecy, secrecy};
 
 const OMITTED: &str = "[omitted]";
 
@@ -65,27 +74,12 @@ impl Redactor {
         Redacted(result)
     }
 
-    /// Whether a value still holds a secret, whatever the profile.
-    pub fn finds_secret_in(&self, value: &Value) -> bool {
-        let is_unmasked = |field: &Value| !field.is_null() && !field.is_boolean() && field != MASK;
-        match value {
-            Value::String(text) => {
-                SECRETS.mask(text).is_some()
-                    || text
-                        .split(MASK)
-                        .any(|part| self.extra.iter().any(|pattern| pattern.is_match(part)))
-            }
-            Value::Array(items) => items.iter().any(|item| self.finds_secret_in(item)),
-            Value::Object(fields) => fields.iter().any(|(key, field)| {
-                is_secret_name(key) && is_unmasked(field) || self.finds_secret_in(field)
-            }),
-            _ => false,
-        }
-    }
-
-    /// In rendered text a name can stand before a colon by chance, so only shapes count there.
-    pub fn finds_secret_shape(&self, text: &str) -> bool {
-        SECRETS.has_shaped(text)
+    /// This one, masking these words too.
+    pub fn with_words(&self, words: &BTreeSet<String>) -> Result<Self, regex::Error> {
+        let mut words: Vec<_> = words.iter().map(|word| regex::escape(word)).collect();
+        words.sort_by_key(|word| std::cmp::Reverse(word.len()));
+        let pattern = RegexBuilder::new(&words.join("|")).size_limit(1 << 28).build()?;
+        Ok(Self { extra: self.extra.iter().cloned().chain([pattern]).collect(), ..self.clone() })
     }
 
     /// For a message of mcplog's own that may quote a log.
@@ -134,7 +128,7 @@ impl Mask for Redactor {
         match value {
             Value::Object(fields) => {
                 for (key, mut field) in std::mem::take(fields) {
-                    if is_secret_name(&key) && !field.is_null() && !field.is_boolean() {
+                    if secrecy(&key).is_some_and(|secrecy| holds_secret(&field, secrecy)) {
                         field = MASK.into();
                     } else {
                         self.value(&mut field);
@@ -147,9 +141,11 @@ impl Mask for Redactor {
                 // A command line, whose secrets follow the flags that name them.
                 let mut is_secret = false;
                 for item in items {
-                    let names_secret = item
-                        .as_str()
-                        .is_some_and(|word| word.starts_with('-') && is_secret_name(word));
+                    let names_secret = item.as_str().is_some_and(|word| {
+                        word.starts_with('-')
+                            && !word.contains('=')
+                            && secrecy(word) > Some(Secrecy::Possible)
+                    });
                     if std::mem::replace(&mut is_secret, names_secret) {
                         *item = MASK.into()
                     } else {
@@ -160,6 +156,17 @@ impl Mask for Redactor {
             Value::String(text) => text.redact(self),
             _ => {}
         }
+    }
+}
+
+/// An argument is no error message, so under a secret's name any value is one.
+fn holds_secret(value: &Value, secrecy: Secrecy) -> bool {
+    match value {
+        Value::Null | Value::Bool(_) => false,
+        _ if secrecy > Secrecy::Possible => true,
+        Value::String(text) => named::is_secret(text, secrecy),
+        Value::Array(items) => items.iter().any(|item| holds_secret(item, secrecy)),
+        Value::Number(_) | Value::Object(_) => false,
     }
 }
 

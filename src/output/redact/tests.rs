@@ -11,47 +11,95 @@ fn check(profile: Profile, cases: &[(&str, &str)]) {
     }
 }
 
+/// A line of a list in `testdata/secrets`, and the secrets in it, which stand between `«` and `»`.
+/// There `#8` stands for eight random letters and digits, `%8` for hexadecimal ones and `^8` for capitals.
+fn sample(line: &str, random: &mut fastrand::Rng) -> (String, Vec<String>) {
+    let (line, run) = (
+        line.replace(r"\n", "\n").replace(r"\e", "\x1b"),
+        Regex::new(r"([#%^])(\d\d?)(\b|[^A-D]|AA|Q)").unwrap(),
+    );
+    let mut expand = |found: &regex::Captures| {
+        let mut one = || match &found[1] {
+            "#" => random.alphanumeric(),
+            "%" => random.digit(16),
+            _ => random.alphanumeric().to_ascii_uppercase(),
+        };
+        (0..found[2].parse().unwrap()).map(|_: u8| one()).collect::<String>() + &found[3]
+    };
+    let (mut text, mut secrets) = (String::new(), Vec::new());
+    for (at, part) in line.split(['«', '»']).enumerate() {
+        let part = if at % 2 == 1 { run.replace_all(part, &mut expand) } else { part.into() };
+        text += &part;
+        secrets.extend((at % 2 == 1).then(|| part.into()));
+    }
+    (text, secrets)
+}
+
+/// The lines of a list that are masked wrongly, out of how many. A secret is wrong if five of its
+/// characters in a row are left, or if nothing else is. Each line is tried with several values.
+fn mistakes(list: &str) -> (Vec<String>, usize) {
+    let path = format!("{}/testdata/secrets/{list}.txt", env!("CARGO_MANIFEST_DIR"));
+    let (list, redactor) =
+        (std::fs::read_to_string(path).unwrap(), Redactor::new(Profile::Local, Vec::new()));
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut mistake = |line| {
+        let (text, secrets) = sample(line, &mut random);
+        let masked = redactor.sentence(&text);
+        let harmless: String = line.split(['«', '»']).step_by(2).collect();
+        let is_left = |piece: &[u8]| {
+            str::from_utf8(piece).is_ok_and(|it| {
+                !it.contains(char::is_whitespace) && masked.contains(it) && !harmless.contains(it)
+            })
+        };
+        let leaks = secrets
+            .iter()
+            .any(|secret| secret.as_bytes().windows(secret.len().min(5)).any(is_left));
+        let is_wrong = if secrets.is_empty() { masked != text } else { leaks || masked == MASK };
+        (is_wrong || redactor.sentence(&masked) != masked).then_some(masked)
+    };
+    (
+        list.lines().filter_map(|line| (0..5).find_map(|_| mistake(line))).collect(),
+        list.lines().count(),
+    )
+}
+
 #[test]
-fn secrets_are_masked_and_the_rest_is_kept() {
+fn every_known_shape_and_every_line_that_the_rules_were_tuned_on_is_right() {
+    let wrong: Vec<_> = ["shapes", "secret-tuning", "harmless-tuning"]
+        .iter()
+        .flat_map(|list| mistakes(list).0)
+        .collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// `cargo test held_out -- --nocapture` prints the rates in the manual.
+#[test]
+fn held_out_lines_are_right_nineteen_times_in_twenty() {
+    let rates = ["secret-held-out", "harmless-held-out"].map(|list| {
+        let (wrong, all) = mistakes(list);
+        println!("{list}: {} of {all}", all - wrong.len());
+        1.0 - wrong.len() as f64 / all as f64
+    });
+    assert!(rates.iter().all(|&rate| rate >= 0.95), "{rates:?}");
+}
+
+#[test]
+fn only_the_secret_is_masked() {
     check(
         Profile::Local,
         &[
-            ("401 for key sk-EXAMPLEEXAMPLEEXAMPLE00, giving up", "401 for key █, giving up"),
-            ("ghp_EXAMPLEEXAMPLEEXAMPLE00 and AKIAEXAMPLEEXAMPLE00", "█ and █"),
-            ("slack clipped xoxb-0000-EXAMPLE-0000 no", "slack clipped █ no"),
-            ("jwt eyJhbGciOiJub25lIn0.eyJzdWIiOiIxIn0.c2ln expired", "jwt █ expired"),
             ("Authorization: Bearer abc123 was refused", "Authorization: Bearer █ was refused"),
-            ("Authorization: Basic dXNlcjpwYXNz", "Authorization: Basic █"),
-            ("sent bearer a1b2c3d4e5f6.", "sent bearer █."),
             (
                 "postgres://app:p@ss:w0rd@db:5432/shop is down",
                 "postgres://app:█@db:5432/shop is down",
             ),
             ("password=hunter2&user=bo", "password=█&user=bo"),
-            ("password: hunter, retrying", "password: █, retrying"),
-            ("Server=db;Pwd=a&b;Uid=bo", "Server=db;Pwd=█;Uid=bo"),
             (r#"{"clientSecret": "two words", "n": 1}"#, r#"{"clientSecret": "█", "n": 1}"#),
-            (r#"body "{\"api_key\":\"abc\"}""#, r#"body "{\"api_key\":\"█\"}""#),
-            ("{'x-api-key': 'abc'}", "{'x-api-key': '█'}"),
-            ("AWS_SECRET_ACCESS_KEY=abc/def run", "AWS_SECRET_ACCESS_KEY=█ run"),
-            ("bad token: password=abc", "bad token: █"),
             ("args [ '--api-key', 'k3y' ] --token t0k", "args [ '--api-key', '█' ] --token █"),
-            ("postgres://app:Xy/9z+Q==@db/shop", "postgres://app:█@db/shop"),
-            ("jdbc:oracle:thin:scott/t1ger@//db:1521/x", "jdbc:oracle:thin:scott/█@//db:1521/x"),
-            ("Server=db;Password=two words;Uid=bo", "Server=db;Password=█;Uid=bo"),
             ("curl -u bo:pw1 x; mysql -ubo -ppw1 x", "curl -u bo:█ x; mysql -ubo -p█ x"),
-            (r#"Authorization: Digest username="bo", response="6629""#, "Authorization: Digest █"),
             ("CREATE USER bo IDENTIFIED BY pw1;", "CREATE USER bo IDENTIFIED BY █;"),
-            ("[(b'x-api-key', b'abc'), ('a', 'b')]", "[(b'x-api-key', b'█'), ('a', 'b')]"),
-            (r#"{"name":"DB_PASSWORD","value":"pw1"}"#, r#"{"name":"DB_PASSWORD","value":"█"}"#),
             ("<password>pw1</password> token%3Dabc%26x", "<password>█</password> token%3D█%26x"),
-            (r#"{"api_keys": ["a", "b"], "auth": "c"}"#, r#"{"api_keys": █, "auth": "█"}"#),
-            (r#"{"credentials": {"key": "a"}, "n": 1}"#, r#"{"credentials": █, "n": 1}"#),
-            (r#"{\\\"password\\\":\\\"pw1\\\"}"#, r#"{\\\"password\\\":\\\"█\\\"}"#),
-            ("password=SecretStr('pw1') MAPS_KEY=abc", "password=SecretStr('█') MAPS_KEY=█"),
-            ("Authorization: Bot abc.def refused", "Authorization: Bot █ refused"),
             ("Cookie: a=b; c=d then", "Cookie: █ then"),
-            ("-----BEGIN RSA PRIVATE KEY-----\nMIIB\n-----END RSA PRIVATE KEY----- bad", "█ bad"),
             ("read -----BEGIN PRIVATE KEY-----\nMIIB", "read █"),
             ("MIIB\nAAAA\n-----END PRIVATE KEY-----\nbye", "█\nbye"),
         ],
@@ -59,22 +107,22 @@ fn secrets_are_masked_and_the_rest_is_kept() {
 }
 
 #[test]
-fn ordinary_text_survives() {
-    let texts = [
-        "at 09:00:00 TASK-0174 needs version 1.2.3.4 of mcp 1.16.0",
-        "task-assignment-diagnostics-v2 used max_tokens=500 tokens: 12",
-        "rejected (401): no bearer token. Bearer authentication is on",
-        "Invalid token: expired",
-        "Failed to refresh token: 401 Unauthorized",
-        "Error loading credentials: [Errno 2] in /etc/passwd: No such file",
-        "password: must be longer; Unexpected token: '}'",
-        "task-sk-implement-login-page-v2 at http://localhost:3000/a?b=@c",
-        "Oracle 19.3.0.0 and react@18.2.0.tgz",
-        "Unexpected token 'W', \"Warming\"... is not valid JSON",
-        "std::fs::read at 2026-05-26T21:44:25.445770+00:00 in @scope/pkg@1.2.3",
-        "GET https://example.com:8443/home/page",
-    ];
-    check(Profile::Share, &texts.map(|text| (text, text)));
+fn the_last_scan_finds_what_has_no_name_and_no_known_shape() {
+    let text = "upstream said q7vK2mXw9Lp3Hh31 for req_011CRmd8sPq2vT7x at 9fceb02d0ae598e95dc970b7 in ResourceNotFoundException";
+    assert_eq!(Redactor::new(Profile::Local, Vec::new()).sentence(text), text);
+    let mut found = BTreeSet::new();
+    scan::suspects(&json!({"error": text}), "", &mut found);
+    assert_eq!(Vec::from_iter(found), ["q7vK2mXw9Lp3Hh31"]);
+}
+
+proptest::proptest! {
+    #![proptest_config(crate::seeded(2000))]
+
+    #[test]
+    fn no_text_makes_the_mask_panic(text in r#"(password|token|auth|-u |Bearer |://|@|[:= "'\[\]{}(),é│\n\\]|\x1b\[1m|\n {12}|a1B2c3D4){0,14}"#) {
+        let masked = Redactor::new(Profile::Share, Vec::new()).sentence(&text);
+        proptest::prop_assert!(masked == text || masked.contains('['));
+    }
 }
 
 #[test]

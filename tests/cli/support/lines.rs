@@ -56,3 +56,47 @@ pub fn calls(start: i64, tool: &str, count: i64, failures: i64) -> String {
     };
     (0..count).map(call).collect()
 }
+
+/// One call a second from `start`, with `failures` spread among them so that the last one fails.
+pub fn flaky(start: i64, tool: &str, count: i64, failures: i64) -> String {
+    let fails = |n: i64| (n + 1) * failures / count > n * failures / count;
+    (0..count).map(|n| calls(start + n, tool, 1, fails(n).into())).collect()
+}
+
+/// A call of an agent's that succeeded.
+pub fn step(time: &str, tool: &str, arguments: Value, response: Value) -> String {
+    let context = json!({"tool_name": tool, "arguments": arguments, "response": response});
+    thought(time, &format!("MCP tool '{tool}' succeeded"), context)
+}
+
+/// The task's id is its name in lower case.
+pub fn handout(time: &str, agent: &str, task: &str, dependents: &[&str]) -> String {
+    let dependents: Value = dependents
+        .iter()
+        .map(|name| json!({"task_id": name.to_lowercase(), "task_name": name}))
+        .collect();
+    let task = json!({"id": task.to_lowercase(), "name": task, "full_context": {"dependent_tasks": dependents}});
+    step(
+        time,
+        "request_next_task",
+        json!({"agent_id": agent}),
+        json!({"success": true, "task": task}),
+    )
+}
+
+pub fn progress(time: &str, agent: &str, task: &str, percent: u32) -> String {
+    let status = if percent == 100 { "completed" } else { "in_progress" };
+    let arguments = json!({"agent_id": agent, "task_id": task.to_lowercase(), "status": status, "progress": percent});
+    step(time, "report_task_progress", arguments, json!({"success": true}))
+}
+
+pub fn blocker(time: &str, agent: &str, task: &str, words: &str) -> String {
+    let arguments =
+        json!({"agent_id": agent, "task_id": task.to_lowercase(), "blocker_description": words});
+    step(time, "report_blocker", arguments, json!({"success": true}))
+}
+
+/// An agent is told to wait every 30 seconds, from one moment up to another.
+pub fn waits(from: i64, to: i64) -> String {
+    (from..=to).step_by(30).map(|second| wait(&at(second))).collect()
+}
