@@ -71,7 +71,7 @@ impl Bundle {
             && Redactor::new(Profile::Local, Vec::new()).sentence(&masked.lines) != masked.lines;
         ensure!(
             masked.suspects.is_empty() && !is_bare,
-            "the bundle would hold what may be a secret, so nothing was written. Use --redact share or strict."
+            "the bundle would hold a secret, or what looks like one, so nothing was written. Use --redact share or strict."
         );
         let (Masked { page, lines, .. }, options) =
             (masked, RenderOptions { detached: true, ..options.clone() });

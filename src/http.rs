@@ -1,9 +1,9 @@
 //! The part of an HTTP server that the site and the recorder share.
 
-use std::{convert::Infallible, error::Error, io, net::TcpListener, sync::Arc, time::Duration};
+use std::{convert::Infallible, error::Error, io, net::{IpAddr, TcpListener}, sync::Arc, time::Duration};
 
 use hyper::{
-    Request, Response,
+        HeaderMap, Request, Response, http::uri::Authority,
     body::{Body, Incoming},
     server::conn::http1,
     service::service_fn,
@@ -11,14 +11,26 @@ use hyper::{
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::sync::Semaphore;
 
-/// Well under 256, the usual limit on open files on macOS, so that some are left for the logs.
-const MOST_CONNECTIONS: usize = 100;
-/// A connection that sends no request for this long makes room for another.
-const PATIENCE: Duration = Duration::from_secs(10);
+pub struct Limits {
+    pub connections: usize,
+    /// A connection that sends no request for this long makes room for another.
+    pub patience: Duration,
+}
+
+/// Whether a request names this machine. One that a web page sent by way of DNS rebinding does not.
+pub fn is_for_loopback(headers: &HeaderMap) -> bool {
+    let host = headers.get("Host").and_then(|host| Authority::try_from(host.as_bytes()).ok());
+    host.is_some_and(|host| is_loopback(host.host()))
+}
+
+pub fn is_loopback(host: &str) -> bool {
+    host.eq_ignore_ascii_case("localhost") || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
+}
+
 
 /// Answers requests for ever.
 pub async fn serve<B, F>(
-    listener: TcpListener,
+    listener: TcpListener, limits: Limits,
     respond: impl Fn(Request<Incoming>) -> F + Clone + Send + 'static,
 ) -> io::Result<()>
 where
@@ -27,7 +39,7 @@ where
 {
     listener.set_nonblocking(true)?;
     let (listener, places) =
-        (tokio::net::TcpListener::from_std(listener)?, Arc::new(Semaphore::new(MOST_CONNECTIONS)));
+        (tokio::net::TcpListener::from_std(listener)?, Arc::new(Semaphore::new(limits.connections)));
     loop {
         let place = places.clone().acquire_owned().await;
         let Ok((stream, _)) = listener.accept().await else {
@@ -43,7 +55,7 @@ where
         });
         tokio::spawn(async move {
             let mut server = http1::Builder::new();
-            server.timer(TokioTimer::new()).header_read_timeout(PATIENCE);
+            server.timer(TokioTimer::new()).header_read_timeout(limits.patience);
             server.serve_connection(TokioIo::new(stream), service).await.ok();
             drop(place);
         });

@@ -83,8 +83,8 @@ pub enum Command {
     /// Write a redacted, checked bundle to hand over, or verify one
     #[command(after_help = examples!("evidence -o incident --tool create_project --since 2h" "evidence -o failed-run --run latest-failed" "evidence --verify incident"))]
     Evidence(Evidence),
-    /// Run a stdio server unchanged, and log its calls
-    #[command(after_help = examples!("record -- python server.py" "record --name notes --dir recordings -- npx -y notes-server"))]
+    /// Stand between a client and a server, on stdio or HTTP, and log the calls
+    #[command(after_help = examples!("record -- python server.py" "record --name notes --dir recordings -- npx -y notes-server" "record --name marcus --listen 4299 --upstream http://127.0.0.1:4298/mcp"))]
     Record(Record),
     /// Offer these analyses to an assistant, as a read-only MCP server
     #[command(args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
@@ -345,7 +345,7 @@ pub struct Record {
     /// The folder to log in [default: mcplog/recordings in your state folder]
     #[arg(long)]
     pub dir: Option<PathBuf>,
-    /// The server's name in the log [default: from its command]
+    /// The server's name in the log [default: from its command or address]
     #[arg(long)]
     pub name: Option<String>,
     /// Store the values of arguments, and not only their names
@@ -359,8 +359,17 @@ pub struct Record {
     pub remove_after: u32,
     #[command(flatten)]
     pub config: ConfigFile,
+        /// Be a reverse proxy here: a port on loopback, or HOST:PORT
+    #[arg(long, value_name = "ADDRESS", requires = "upstream", conflicts_with = "command")]
+    pub listen: Option<String>,
+    /// The server to pass requests on to
+    #[arg(long, value_name = "URL", requires = "listen")]
+    pub upstream: Option<String>,
+    /// Only compress and remove old days
+    #[arg(long, hide = true)]
+    pub tidy: bool,
     /// The server's command and its arguments
-    #[arg(value_name = "SERVER", required = true, last = true)]
+    #[arg(value_name = "SERVER", required_unless_present_any = ["listen", "tidy"], last = true)]
     pub command: Vec<OsString>,
 }
 

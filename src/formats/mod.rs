@@ -19,7 +19,7 @@ mod native;
 mod otel;
 pub mod payload;
 mod python;
-mod reader;
+pub mod reader;
 mod recording;
 pub mod rpc;
 mod stderr;

@@ -12,11 +12,11 @@ pub const PIPE_LAG: Duration = Duration::from_millis(50);
 #[derive(Default)]
 pub struct Stderr {
     /// All since the server last answered.
-    recent: Excerpt,
+        recent: Excerpt<{ 4 << 10 }, { 8 << 10 }>,
     /// When it was last written to, if it came through a pipe of its own.
     pub piped_at: Option<Time>,
     /// The stretch that has not been reported yet.
-    stretch: Option<(Diagnostic, Excerpt)>,
+    stretch: Option<(Diagnostic, Excerpt<{ 64 << 10 }, { 64 << 10 }>)>,
 }
 
 impl Stderr {
@@ -59,15 +59,13 @@ impl Stderr {
 /// The start and the end of some text. It is cut only between lines or words, so no secret is cut
 /// in two and thereby hidden from the mask.
 #[derive(Default)]
-struct Excerpt {
+struct Excerpt<const START: usize, const END: usize> {
     start: String,
     end: String,
     has_gap: bool,
 }
 
-impl Excerpt {
-    const START: usize = 4 << 10;
-    const END: usize = 8 << 10;
+impl<const START: usize, const END: usize> Excerpt<START, END> {
 
     fn clear(&mut self) {
         self.start.clear();
@@ -76,22 +74,22 @@ impl Excerpt {
     }
 
     fn push(&mut self, line: &str) {
-        let is_start = self.end.is_empty() && self.start.len() + line.len() < Self::START;
+        let is_start = self.end.is_empty() && self.start.len() + line.len() < START;
         let part = if is_start { &mut self.start } else { &mut self.end };
-        if line.len() > Self::END {
-            let words = &line[..line.floor_char_boundary(Self::END)];
+        if line.len() > END {
+            let words = &line[..line.floor_char_boundary(END)];
             part.extend([words.rsplit_once(' ').map_or("", |(whole, _)| whole), " …\n"]);
         } else {
             part.extend([line, "\n"]);
         }
-        if self.end.len() > 4 * Self::END {
+        if self.end.len() > 4 * END {
             self.end.drain(..self.cut());
             self.has_gap = true;
         }
     }
 
     fn cut(&self) -> usize {
-        let excess = self.end.len().saturating_sub(Self::END);
+        let excess = self.end.len().saturating_sub(END);
         memchr::memrchr(b'\n', &self.end.as_bytes()[..excess]).map_or(0, |at| at + 1)
     }
 

@@ -71,7 +71,9 @@ impl Server {
                     }))
                 }
             };
-        Ok(http::runtime()?.block_on(http::serve(self.listener, respond))?)
+        // Well under 256, the usual limit on open files on macOS, so that some are left for the logs.
+        let limits = http::Limits { connections: 100, patience: std::time::Duration::from_secs(10) };
+        Ok(http::runtime()?.block_on(http::serve(self.listener, limits, respond))?)
     }
 }
 
@@ -90,13 +92,9 @@ impl Site {
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("Bearer"));
         let offered =
             bearer.map(|(_, token)| token).or(tokens.first().map(|(_, token)| token.as_str()));
-        let host = header(request, "Host").unwrap_or_default().to_ascii_lowercase();
-        let host = host
-            .rsplit_once(':')
-            .filter(|(_, port)| port.parse::<u16>().is_ok())
-            .map_or(&*host, |(host, _)| host);
-        if !matches!(host, "127.0.0.1" | "localhost" | "[::1]") {
-            Reply::refusal(403, "This server answers only as localhost or 127.0.0.1.")
+                if !http::is_for_loopback(&request.headers) {
+
+Reply::refusal(403, "This server answers only as localhost or 127.0.0.1.")
         // Comparing digests takes no longer for a nearly right token than for a wrong one.
         } else if offered.is_none_or(|offered| digest(offered) != digest(&self.token)) {
             Reply::refusal(

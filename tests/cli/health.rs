@@ -122,8 +122,8 @@ fn capacity_latency_and_servers_are_judged() {
     assert_eq!(
         breaches("--until 2026-08-17T10:00 --max-disconnects 1 @claude-desktop"),
         [
-            "critical failed-start maps",
             "critical failed-start tide tables",
+            "critical failed-start maps",
             "warning disconnects docks",
         ]
     );
@@ -197,7 +197,7 @@ fn a_report_from_another_zone_is_still_evidence() {
 #[test]
 fn it_is_never_ok_over_what_it_could_not_read() {
     let good = calls(0, "ping", 20, 0);
-    let cut = crate::support::gzip(calls(100, "ping", 2000, 0));
+    let cut = crate::support::gzip(calls(3000, "ping", 590, 0).repeat(4));
     for (name, content) in [
         ("cut.jsonl.gz", cut[..cut.len() / 2].to_vec()),
         (

@@ -15,7 +15,7 @@ const STOP: &str = "INFO:     Shutting down\nINFO:     Finished server process [
 /// Each incident as `KIND START END`, in minutes and seconds after 10:00, as things stood at `until`.
 fn found(scratch: &Scratch, until: i64) -> Vec<String> {
     let rows = scratch.rows(&format!("incidents --until {}", at(until)), "kind start end");
-    rows.iter().map(|row| row.replace("2026-03-09T10:", "").replace(".000000Z", "")).collect()
+    rows.iter().map(|row| row.replace("2026-03-09T10:", "").replace(".000000", "").replace('Z', "")).collect()
 }
 
 fn in_log(log: &str, until: i64) -> Vec<String> {
@@ -34,7 +34,7 @@ fn blocked_morning() -> String {
 #[test]
 fn notices_are_one_gridlock_that_names_its_blocker_and_keeps_its_id() {
     let scratch = Scratch::with(CONVERSATION, blocked_morning());
-    assert_eq!(found(&scratch, 900), ["gridlock 02:00 null"]);
+    assert_eq!(found(&scratch, 900), ["gridlock 02:00"]);
     assert_eq!(found(&scratch, 1500), ["gridlock 02:00 20:00"]);
     let [early, late] =
         [900, 1500].map(|until| scratch.rows(&format!("incidents --until {}", at(until)), "id"));
@@ -56,7 +56,7 @@ fn waiting_is_no_incident_while_a_task_advances_or_none_remains() {
     let advancing: String = (1..=5).map(|n| progress(&at(600 * n), "ana", "Maps", 10)).collect();
     assert_eq!(in_log(&(start.clone() + &advancing), 3010), [""; 0]);
     assert_eq!(in_log(&(start.clone() + &progress(&at(40), "ana", "Maps", 100)), 3010), [""; 0]);
-    assert_eq!(in_log(&start, 3010), ["no-progress 00:30 null"]);
+    assert_eq!(in_log(&start, 3010), ["no-progress 00:30"]);
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_task_that_is_handed_out_again_and_again_is_one_incident() {
     let rounds: String =
         (0..5).map(|n| handout(&at(240 * n), ["ana", "bo"][n as usize % 2], "Maps", &[])).collect();
     assert_eq!(in_log(&rounds, 300), [""; 0]);
-    assert_eq!(in_log(&rounds, 1000), ["no-progress 04:00 null"]);
+    assert_eq!(in_log(&rounds, 1000), ["no-progress 04:00"]);
     assert_eq!(
         in_log(&(rounds + &progress(&at(990), "ana", "Maps", 5)), 1000),
         ["no-progress 04:00 16:30"]
@@ -74,7 +74,7 @@ fn a_task_that_is_handed_out_again_and_again_is_one_incident() {
 #[test]
 fn failures_start_at_the_first_of_their_stretch_and_end_when_calls_work() {
     let stray = calls(0, "ping", 60, 1);
-    assert_eq!(in_log(&(stray.clone() + &calls(100, "ping", 14, 12)), 200), ["failing 01:40 null"]);
+    assert_eq!(in_log(&(stray.clone() + &calls(100, "ping", 14, 12)), 200), ["failing 01:40"]);
     assert_eq!(in_log(&(stray + &calls(100, "ping", 30, 12)), 200), ["failing 01:40 01:52"]);
     let burst: String =
         (0..12).map(|n| failure(&at(n), "request_next_task", "No project")).collect();
@@ -85,8 +85,8 @@ fn failures_start_at_the_first_of_their_stretch_and_end_when_calls_work() {
 fn tools_that_fail_a_few_at_a_time_are_one_incident_of_their_server() {
     let log: String =
         (0..90).map(|n| failure(&at(n), &format!("tool{}", n % 6), "Board is down")).collect();
-    assert_eq!(in_log(&log, 30), ["failing 00:00 null"]);
-    assert_eq!(in_log(&log, 100), ["failing 00:00 null"]);
+    assert_eq!(in_log(&log, 30), ["failing 00:00"]);
+    assert_eq!(in_log(&log, 100), ["failing 00:00"]);
 }
 
 #[test]
@@ -94,7 +94,7 @@ fn steady_traffic_that_ceases_is_silent_unless_the_stop_was_clean() {
     let scratch = Scratch::with(CONVERSATION, waits(0, 600));
     let health = |flags| scratch.run(&format!("health --until {} {flags}", at(1500)));
     assert_eq!(found(&scratch, 800), [""; 0]);
-    assert_eq!(found(&scratch, 1500), ["silent 10:00 null"]);
+    assert_eq!(found(&scratch, 1500), ["silent 10:00"]);
     health("").exits(1);
     health("--idle-ok").exits(0);
     scratch.append(CONVERSATION, &handout(&at(610), "ana", "Maps", &[]));
@@ -139,12 +139,12 @@ fn a_call_hangs_only_while_it_shows_no_sign_of_life() {
         format!("{line}\n")
     };
     assert_eq!(in_log(&call(json!({})), 200), [""; 0]);
-    assert_eq!(in_log(&call(json!({})), 400), ["hung-call 00:00 null"]);
+    assert_eq!(in_log(&call(json!({})), 400), ["hung-call 00:00"]);
     assert_eq!(in_log(&call(json!({"last_progress": at(300)})), 400), [""; 0]);
     let ended = call(json!({"time": at(500), "outcome": "ok", "duration_ms": 500_000}));
     assert_eq!(
         [in_log(&ended, 400), in_log(&ended, 600)],
-        [["hung-call 00:00 null"], ["hung-call 00:00 08:20"]]
+        [["hung-call 00:00"], ["hung-call 00:00 08:20"]]
     );
 }
 
@@ -194,9 +194,9 @@ fn tasks_say_who_holds_what_and_what_waits_on_it() {
     };
     assert_eq!(
         tasks(30),
-        ["Fares held ana 1 2", "Refunds todo null 0 0", "Receipts todo null 0 0"]
+        ["Fares held ana 1 2", "Refunds todo 0 0", "Receipts todo 0 0"]
     );
-    assert_eq!(tasks(900)[0], "Fares blocked null 1 2");
+    assert_eq!(tasks(900)[0], "Fares blocked 1 2");
     assert_eq!(
         listed(&scratch.json("tasks")["agents"], "name state"),
         ["bo working", "a1 waiting", "ana idle"]

@@ -19,7 +19,7 @@ use crate::{
         configure::{Change, Wish},
     },
     output::{Profile, Redactor, printable},
-    record::{self, Journal, Recording, Retention},
+    record::{self, Journal, Proxy, Recording, Retention},
     scan::Scope,
 };
 
@@ -35,10 +35,16 @@ pub fn record(args: args::Record) -> Result<u8> {
     let retention =
         Retention { compress_after: args.compress_after, remove_after: args.remove_after };
     let journal = Journal::new(args.dir.unwrap_or_else(recorder_folder), retention);
-    match record::record(
-        &args.command,
-        Recording { name: args.name, journal, redactor, values: args.values },
-    ) {
+        if args.tidy {
+        return Ok(journal.tidy(std::time::SystemTime::now().into()).map(|()| 0)?);
+    }
+    let recording = Recording { name: args.name, journal, redactor, values: args.values };
+    if let Some((listen, upstream)) = args.listen.zip(args.upstream) {
+        let proxy = Proxy::bind(&listen, &upstream)?;
+        to_stdout(|out| writeln!(out, "{}", proxy.url()))?;
+        return proxy.run(recording).map(|()| 0);
+    }
+    match record::record(&args.command, recording) {
         Ok(status) => Ok(pass_on(status)),
         Err(error) => {
             complain(&format!("{error:#}"));

@@ -178,6 +178,11 @@ impl Requests {
         Some(())
     }
 
+        /// Stops waiting for the client's request with this id, and gives it if it is a call.
+    pub fn abandon(&mut self, id: Json) -> Option<Call> {
+        if let Open::Call(call) = self.take(Side::Client, &key(id)?)? { Some(*call) } else { None }
+    }
+
     fn take(&mut self, asker: Side, id: &Name) -> Option<Open> {
         let indexmap::map::Entry::Occupied(mut entry) = self.open.entry((asker, id.clone())) else {
             return None;

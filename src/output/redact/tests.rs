@@ -11,7 +11,7 @@ fn check(profile: Profile, cases: &[(&str, &str)]) {
     }
 }
 
-/// A line of a list in `testdata/secrets`, and the secrets in it, which stand between `«` and `»`.
+/// A line of a list in `lists/`, and the secrets in it, which stand between `«` and `»`.
 /// There `#8` stands for eight random letters and digits, `%8` for hexadecimal ones and `^8` for capitals.
 fn sample(line: &str, random: &mut fastrand::Rng) -> (String, Vec<String>) {
     let (line, run) = (
@@ -38,7 +38,7 @@ fn sample(line: &str, random: &mut fastrand::Rng) -> (String, Vec<String>) {
 /// The lines of a list that are masked wrongly, out of how many. A secret is wrong if five of its
 /// characters in a row are left, or if nothing else is. Each line is tried with several values.
 fn mistakes(list: &str) -> (Vec<String>, usize) {
-    let path = format!("{}/testdata/secrets/{list}.txt", env!("CARGO_MANIFEST_DIR"));
+    let path = format!("{}/src/output/redact/lists/{list}.txt", env!("CARGO_MANIFEST_DIR"));
     let (list, redactor) =
         (std::fs::read_to_string(path).unwrap(), Redactor::new(Profile::Local, Vec::new()));
     let mut random = fastrand::Rng::with_seed(1);

@@ -140,7 +140,8 @@ pub fn is_message(value: &str) -> bool {
 }
 
 /// Whether the first word after `NAME: ` begins a sentence. `after` is what follows that word.
-pub fn begins_sentence(word: &str, after: &str, secrecy: Secrecy) -> bool {
+/// `is_noun`: the name itself is a word of a sentence, as in `Invalid token: `.
+pub fn begins_sentence(word: &str, after: &str, secrecy: Secrecy, is_noun: bool) -> bool {
     let goes_on = after
         .strip_prefix(' ')
         .is_some_and(|next| next.starts_with(|c: char| c.is_ascii_alphanumeric()));
@@ -157,5 +158,5 @@ pub fn begins_sentence(word: &str, after: &str, secrecy: Secrecy) -> bool {
         || is_count
         || word.starts_with("[Errno")
         || is_code && (secrecy < Secrecy::Password || after.starts_with(": "))
-        || is_plain && (secrecy < Secrecy::Password || goes_on)
+        || is_plain && (secrecy < Secrecy::Password && is_noun || goes_on && word.contains(char::is_lowercase))
 }

@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::queue::{Channel, Event, Queue};
+use super::{Channel, Event, Queue};
 
 pub struct Relay {
     thread: JoinHandle<()>,
@@ -23,7 +23,7 @@ impl Relay {
         mut from: impl Read + Send + 'static,
         mut to: impl Write + Send + 'static,
         channel: Channel,
-        queue: Arc<Queue>,
+        queue: Arc<Queue<Event>>,
     ) -> Self {
         let steps = Arc::new(AtomicU64::new(0));
         let counted = steps.clone();
@@ -53,6 +53,10 @@ impl Relay {
         });
         Self { thread, steps }
     }
+
+        pub fn has_ended(&self) -> bool {
+ self.thread.is_finished()
+ }
 
     /// Waits for the last of a dead server's output. A child that it left behind can hold the pipe
     /// open for ever, so silence counts as the end too, and so does chatter that goes on too long.
