@@ -1,10 +1,18 @@
 //! The part of an HTTP server that the site and the recorder share.
 
-use std::{convert::Infallible, error::Error, io, net::{IpAddr, TcpListener}, sync::Arc, time::Duration};
+use std::{
+    convert::Infallible,
+    error::Error,
+    io,
+    net::{IpAddr, TcpListener},
+    sync::Arc,
+    time::Duration,
+};
 
 use hyper::{
-        HeaderMap, Request, Response, http::uri::Authority,
+    HeaderMap, Request, Response,
     body::{Body, Incoming},
+    http::uri::Authority,
     server::conn::http1,
     service::service_fn,
 };
@@ -24,13 +32,14 @@ pub fn is_for_loopback(headers: &HeaderMap) -> bool {
 }
 
 pub fn is_loopback(host: &str) -> bool {
-    host.eq_ignore_ascii_case("localhost") || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
+    host.eq_ignore_ascii_case("localhost")
+        || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
-
 
 /// Answers requests for ever.
 pub async fn serve<B, F>(
-    listener: TcpListener, limits: Limits,
+    listener: TcpListener,
+    limits: Limits,
     respond: impl Fn(Request<Incoming>) -> F + Clone + Send + 'static,
 ) -> io::Result<()>
 where
@@ -38,8 +47,10 @@ where
     B: Body<Data: Send, Error: Into<Box<dyn Error + Send + Sync>>> + Send + 'static,
 {
     listener.set_nonblocking(true)?;
-    let (listener, places) =
-        (tokio::net::TcpListener::from_std(listener)?, Arc::new(Semaphore::new(limits.connections)));
+    let (listener, places) = (
+        tokio::net::TcpListener::from_std(listener)?,
+        Arc::new(Semaphore::new(limits.connections)),
+    );
     loop {
         let place = places.clone().acquire_owned().await;
         let Ok((stream, _)) = listener.accept().await else {

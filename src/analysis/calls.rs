@@ -7,6 +7,7 @@ use super::{
     errors::{ErrorGroup, Errors},
     keep_last,
     tasks::TaskNames,
+    unseen::Unseen,
 };
 use crate::model::{Call, Context, Location, Name, Needs, Record, Redact, Selection, State, Time};
 
@@ -60,8 +61,8 @@ pub fn keep_weightiest<T>(
 pub struct CallList<T> {
     #[serde(flatten)]
     pub list: List<T>,
-    /// Requests whose calls no log describes.
-    pub unlogged: u64,
+    #[serde(flatten)]
+    pub unseen: Unseen,
     /// The starts, stops and deaths of servers since the first row.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub restarts: Vec<Restart>,
@@ -71,8 +72,8 @@ pub struct CallList<T> {
 }
 
 impl<T> CallList<T> {
-    pub fn new(list: List<T>, unlogged: u64) -> Self {
-        Self { list, unlogged, restarts: Vec::new(), folded: None }
+    pub fn new(list: List<T>, unseen: Unseen) -> Self {
+        Self { list, unseen, restarts: Vec::new(), folded: None }
     }
 }
 
@@ -131,23 +132,6 @@ impl Analysis for Restarts {
     }
 }
 
-/// How many requests no log describes.
-#[derive(Clone, Default)]
-pub struct UnloggedCount(pub u64);
-
-impl Analysis for UnloggedCount {
-    #[inline]
-    fn add(&mut self, record: &Record, selection: Selection) {
-        if let (Record::Unlogged(unlogged), Selection::Selected) = (record, selection) {
-            self.0 += unlogged.count;
-        }
-    }
-
-    fn merge(&mut self, other: Self) {
-        self.0 += other.0;
-    }
-}
-
 #[derive(Clone)]
 pub struct Calls {
     which: Which,
@@ -156,15 +140,15 @@ pub struct Calls {
     total: u64,
     kept: Vec<Call>,
     repeats: Option<Errors>,
-    unlogged: UnloggedCount,
+    unseen: Unseen,
     restarts: Restarts,
     names: TaskNames,
 }
 
 impl Calls {
     pub fn new(which: Which, edits: bool, limit: Option<usize>) -> Self {
-        let (total, kept, repeats, unlogged, restarts, names) = Default::default();
-        Self { which, edits, limit, total, kept, repeats, unlogged, restarts, names }
+        let (total, kept, repeats, unseen, restarts, names) = Default::default();
+        Self { which, edits, limit, total, kept, repeats, unseen, restarts, names }
     }
 
     /// Also folds the failures that repeat each other.
@@ -202,7 +186,7 @@ impl Calls {
                 groups.sort_by_key(|group| (group.period.last, group.example.order()));
                 keep_weightiest(groups, self.limit, |group| group.example.is_harmless())
             });
-        CallList { list, unlogged: self.unlogged.0, restarts, folded }
+        CallList { list, unseen: self.unseen, restarts, folded }
     }
 }
 
@@ -215,8 +199,8 @@ impl Analysis for Calls {
 
     #[inline]
     fn add(&mut self, record: &Record, selection: Selection) {
+        self.unseen.add(record, selection);
         let Record::Call(call) = record else {
-            self.unlogged.add(record, selection);
             self.names.add(record, selection);
             if self.which == Which::All {
                 self.restarts.add(record, selection);
@@ -242,7 +226,7 @@ impl Analysis for Calls {
         self.total += other.total;
         self.kept.extend(other.kept);
         self.repeats.iter_mut().zip(other.repeats).for_each(|(own, other)| own.merge(other));
-        self.unlogged.merge(other.unlogged);
+        self.unseen.merge(other.unseen);
         self.restarts.merge(other.restarts);
         self.names.merge(other.names);
     }

@@ -20,6 +20,7 @@ pub mod summary;
 pub mod tally;
 pub mod tasks;
 pub mod timeline;
+pub mod unseen;
 pub mod wording;
 
 use crate::model::{Needs, Record, Selection};

@@ -359,7 +359,7 @@ pub struct Record {
     pub remove_after: u32,
     #[command(flatten)]
     pub config: ConfigFile,
-        /// Be a reverse proxy here: a port on loopback, or HOST:PORT
+    /// Be a reverse proxy here: a port on loopback, or HOST:PORT
     #[arg(long, value_name = "ADDRESS", requires = "upstream", conflicts_with = "command")]
     pub listen: Option<String>,
     /// The server to pass requests on to

@@ -47,7 +47,9 @@ impl Recording {
         self.last_unanswered = Some((call.session.clone(), call.location.line));
         // An id is used again only on a new connection, and so by another call.
         let start = call.start();
-        let earlier = self.unanswered.insert(key, call).filter(|earlier| earlier.start().zip(start).is_none_or(|(a, b)| a.distance(b) > Duration::from_millis(1)));
+        let earlier = self.unanswered.insert(key, call).filter(|earlier| {
+            earlier.start().zip(start).is_none_or(|(a, b)| a.distance(b) > Duration::from_millis(1))
+        });
         earlier.into_iter().for_each(|call| out.call(call));
     }
 

@@ -12,7 +12,7 @@ pub const PIPE_LAG: Duration = Duration::from_millis(50);
 #[derive(Default)]
 pub struct Stderr {
     /// All since the server last answered.
-        recent: Excerpt<{ 4 << 10 }, { 8 << 10 }>,
+    recent: Excerpt<{ 4 << 10 }, { 8 << 10 }>,
     /// When it was last written to, if it came through a pipe of its own.
     pub piped_at: Option<Time>,
     /// The stretch that has not been reported yet.
@@ -66,7 +66,6 @@ struct Excerpt<const START: usize, const END: usize> {
 }
 
 impl<const START: usize, const END: usize> Excerpt<START, END> {
-
     fn clear(&mut self) {
         self.start.clear();
         self.end.clear();

@@ -21,7 +21,7 @@ pub mod kind {
     pub const DISCONNECT: &str = "disconnect";
     /// The client refused the result.
     pub const TOO_LARGE: &str = "too-large";
-        /// An HTTP status of 400 or more came in place of an answer.
+    /// An HTTP status of 400 or more came in place of an answer.
     pub const HTTP_ERROR: &str = "http-error";
     pub const POOL_EXHAUSTED: &str = "pool-exhausted";
     /// Failures that a healthy server logs all day.

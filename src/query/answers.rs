@@ -9,7 +9,7 @@ use crate::{
     analysis::{
         Analysis, LineCheck,
         answer::{Answer, LookedIn, Page, Sources},
-        calls::{CallList, Calls, List, UnloggedCount, Which},
+        calls::{CallList, Calls, List, Which},
         compare::{self, Comparison, Split},
         correlate::{Correlation, Correlator},
         errors::{ErrorGroup, Errors},
@@ -21,6 +21,7 @@ use crate::{
         servers::{Server, Servers},
         summary::{Summary, SummaryBuilder},
         tasks::TasksBuilder,
+        unseen::Unseen,
     },
     formats,
     model::{Call, Context, Filter, Location, Needs, Record, Selection, SourceReport, Time},
@@ -73,7 +74,7 @@ impl Request<'_> {
                 .rows
                 .into_iter()
                 .for_each(|row| calls.add(&row.failure.into(), Selection::Selected));
-            CallList { unlogged: correlation.unlogged, ..calls.take() }
+            CallList { unseen: correlation.unseen, ..calls.take() }
         }))
     }
 
@@ -89,9 +90,9 @@ impl Request<'_> {
     }
 
     pub fn error_groups(&self) -> Result<Answer<CallList<ErrorGroup>>> {
-        self.ask((Errors::default(), UnloggedCount::default()), |(errors, unlogged), _| {
+        self.ask((Errors::default(), Unseen::default()), |(errors, unseen), _| {
             let groups = errors.finish().map_err(|why| anyhow!(why))?;
-            Ok(CallList::new(List::top(groups, self.limit), unlogged.0))
+            Ok(CallList::new(List::top(groups, self.limit), unseen))
         })
     }
 

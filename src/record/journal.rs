@@ -4,17 +4,13 @@ use std::{
     fs::{self, File},
     io::{self, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
-        process::{Command, Stdio},
-
+    process::{Command, Stdio},
 };
 
 use chrono::NaiveDate;
 use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
 
-use crate::{
-    model::Time,
-    output::file::create_private_folder,
-};
+use crate::{model::Time, output::file::create_private_folder};
 
 /// Ages in days.
 #[derive(Clone, Copy)]
@@ -27,13 +23,13 @@ pub struct Journal {
     folder: PathBuf,
     retention: Retention,
     today: Option<NaiveDate>,
-    
+
     has_complained: bool,
 }
 
 impl Journal {
     pub fn new(folder: PathBuf, retention: Retention) -> Self {
-        Self { folder, retention, today: None,  has_complained: false }
+        Self { folder, retention, today: None, has_complained: false }
     }
 
     /// Lines that cannot be written are lost, which is said once on standard error.
@@ -49,41 +45,51 @@ impl Journal {
             )
             .ok();
         }
-                if self.today.replace(today) != Some(today) && !self.remove_old(today).is_empty() {
+        if self.today.replace(today) != Some(today) && !self.remove_old(today).is_empty() {
             self.start_tidying().ok();
         }
     }
 
-
-/// The file is opened anew each time, so that it may be moved or removed at will.
+    /// The file is opened anew each time, so that it may be moved or removed at will.
     fn try_append(&self, lines: &[u8], today: NaiveDate) -> io::Result<()> {
         create_private_folder(&self.folder)?;
-                let mut file = private().read(true).append(true).open(self.folder.join(format!("mcplog-{today}.jsonl")))?;
+        let mut file = private()
+            .read(true)
+            .append(true)
+            .open(self.folder.join(format!("mcplog-{today}.jsonl")))?;
 
-file.lock().ok();
+        file.lock().ok();
         // A full disk can have left half a line, which must not spoil the next.
         let mut last = [b'\n'];
         file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last)).ok();
         file.write_all(&[if last == *b"\n" { &b""[..] } else { b"\n" }, lines].concat())
     }
 
-/// Compressing can take longer than a session lasts, so it gets a process of its own.
+    /// Compressing can take longer than a session lasts, so it gets a process of its own.
     fn start_tidying(&self) -> io::Result<()> {
         let Retention { compress_after, remove_after } = self.retention;
         let mut command = Command::new(std::env::current_exe()?);
         command.args(["record", "--tidy", "--dir"]).arg(&self.folder);
-        command.args([format!("--compress-after={compress_after}"), format!("--remove-after={remove_after}")]);
+        command.args([
+            format!("--compress-after={compress_after}"),
+            format!("--remove-after={remove_after}"),
+        ]);
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        let mut child =
+            command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         std::thread::Builder::new().spawn(move || child.wait()).map(drop)
     }
 
     /// Removes the days that are old enough for that, and gives those that are to be compressed.
     fn remove_old(&self, today: NaiveDate) -> Vec<PathBuf> {
         let mut to_compress = Vec::new();
-        for path in fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-            let Some(age) = day_recorded(&path).map(|day| (today - day).num_days()) else { continue };
+        for path in
+            fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path())
+        {
+            let Some(age) = day_recorded(&path).map(|day| (today - day).num_days()) else {
+                continue;
+            };
             if age > self.retention.remove_after.into() {
                 fs::remove_file(&path).ok();
                 fs::remove_file(draft_of(&path)).ok();
@@ -134,10 +140,15 @@ fn draft_of(day: &Path) -> PathBuf {
 
 fn compress(day: &Path) -> io::Result<()> {
     // Of several recorders, the one that gets the lock does it.
-    let Some(mut file) = File::open(day).ok().filter(|file| file.try_lock().is_ok() && day.exists()) else { return Ok(()) };
+    let Some(mut file) =
+        File::open(day).ok().filter(|file| file.try_lock().is_ok() && day.exists())
+    else {
+        return Ok(());
+    };
     let draft = draft_of(day);
     let mut pack = || {
-        let mut packer = GzEncoder::new(private().write(true).truncate(true).open(&draft)?, Compression::new(2));
+        let mut packer =
+            GzEncoder::new(private().write(true).truncate(true).open(&draft)?, Compression::new(2));
         io::copy(&mut file, &mut packer)?;
         packer.finish()?.sync_all()?;
         fs::rename(&draft, day.with_added_extension("gz"))
@@ -145,4 +156,3 @@ fn compress(day: &Path) -> io::Result<()> {
     pack().inspect_err(|_| drop(fs::remove_file(&draft)))?;
     fs::remove_file(day)
 }
-

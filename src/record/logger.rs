@@ -50,7 +50,8 @@ pub struct Logger<E> {
 impl<E: Seen> Logger<E> {
     pub fn start(observer: impl Observe<Event = E>, recording: Recording) -> Self {
         let queue = Arc::new(Queue::new());
-        let (writer, events) = (Writer { recording, written: Map::default(), stderr_kept: (0, 0) }, queue.clone());
+        let (writer, events) =
+            (Writer { recording, written: Map::default(), stderr_kept: (0, 0) }, queue.clone());
         Self { queue, thread: std::thread::spawn(move || writer.run(observer, &events)) }
     }
 
@@ -91,7 +92,9 @@ impl Writer {
             }
             patience = (!is_quiet || observer.open_calls().next().is_some()).then_some(QUIET);
             let mut lines = Vec::new();
-            if write_recording(&self.recording.redactor.apply(records), &mut lines).is_ok() && !lines.is_empty() {
+            if write_recording(&self.recording.redactor.apply(records), &mut lines).is_ok()
+                && !lines.is_empty()
+            {
                 self.recording.journal.append(&lines, now);
             }
         }
@@ -101,14 +104,24 @@ impl Writer {
     fn slow_calls(&mut self, observer: &impl Observe, now: Time) -> Vec<Record> {
         let (mut earlier, mut due) = (std::mem::take(&mut self.written), Vec::new());
         for (call, server, session) in observer.open_calls() {
-            let Some(age) = call.time.map(|start| now.since(start)).filter(|&age| age >= SLOW) else { continue };
-            let (id, progress) = call.detail().map_or((None, None), |it| (it.id.clone(), it.last_progress));
+            let Some(age) = call.time.map(|start| now.since(start)).filter(|&age| age >= SLOW)
+            else {
+                continue;
+            };
+            let (id, progress) =
+                call.detail().map_or((None, None), |it| (it.id.clone(), it.last_progress));
             let key = ([session.clone(), id], call.time);
             // A long call is written less and less often.
             let interval = (age / 20).clamp(SLOW, Duration::from_secs(30));
-            let standing = earlier.remove(&key).filter(|&(when, known)| known == progress || now.since(when) < interval);
+            let standing = earlier
+                .remove(&key)
+                .filter(|&(when, known)| known == progress || now.since(when) < interval);
             if standing.is_none() {
-                due.push(Record::Call(Call { server: server.clone(), session: session.clone(), ..call.clone() }));
+                due.push(Record::Call(Call {
+                    server: server.clone(),
+                    session: session.clone(),
+                    ..call.clone()
+                }));
             }
             self.written.insert(key, standing.unwrap_or((now, progress)));
         }
@@ -139,7 +152,8 @@ pub fn needs(values: bool) -> Needs {
 
 /// A name for this run of the recorder.
 pub fn run_name() -> Name {
-    format!("{:x}-{:x}", Time::from(SystemTime::now()).nanos() / 1_000_000, std::process::id()).into()
+    format!("{:x}-{:x}", Time::from(SystemTime::now()).nanos() / 1_000_000, std::process::id())
+        .into()
 }
 
 /// Some servers, Marcus among them, report a failure as `success: false` in an ordinary result.

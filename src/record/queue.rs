@@ -1,9 +1,6 @@
 //! Carries what the relays saw to the thread that logs it, without ever making them wait.
 
-use std::{
-    
-    time::{Duration, SystemTime},
-};
+use std::time::{Duration, SystemTime};
 
 use parking_lot::{Condvar, Mutex};
 
@@ -45,8 +42,7 @@ impl<E: Seen> Queue<E> {
         }
     }
 
-
-/// Waits for events, for ever or until `patience` runs out. It then lets more gather, since
+    /// Waits for events, for ever or until `patience` runs out. It then lets more gather, since
     /// waking for each message would take a core from the client and the server just when they need it.
     pub fn take(&self, patience: Option<Duration>) -> Vec<(Time, E)> {
         const GATHERING: Duration = Duration::from_millis(5);

@@ -72,7 +72,8 @@ impl Server {
                 }
             };
         // Well under 256, the usual limit on open files on macOS, so that some are left for the logs.
-        let limits = http::Limits { connections: 100, patience: std::time::Duration::from_secs(10) };
+        let limits =
+            http::Limits { connections: 100, patience: std::time::Duration::from_secs(10) };
         Ok(http::runtime()?.block_on(http::serve(self.listener, limits, respond))?)
     }
 }
@@ -92,9 +93,8 @@ impl Site {
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("Bearer"));
         let offered =
             bearer.map(|(_, token)| token).or(tokens.first().map(|(_, token)| token.as_str()));
-                if !http::is_for_loopback(&request.headers) {
-
-Reply::refusal(403, "This server answers only as localhost or 127.0.0.1.")
+        if !http::is_for_loopback(&request.headers) {
+            Reply::refusal(403, "This server answers only as localhost or 127.0.0.1.")
         // Comparing digests takes no longer for a nearly right token than for a wrong one.
         } else if offered.is_none_or(|offered| digest(offered) != digest(&self.token)) {
             Reply::refusal(

@@ -56,7 +56,7 @@ fn every_change_is_shown_first_backed_up_and_can_be_undone() {
                     .all(|kept| written.contains(kept)),
                 "{written}"
             );
-            assert_eq!(scratch.read(&format!("{file}.bak")), original);
+            assert_eq!(scratch.read(&format!("{file}.mcplog.bak")), original);
             run("--write").says("already as it should be");
 
             run("--write --remove").exits(0);

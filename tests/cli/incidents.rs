@@ -15,7 +15,9 @@ const STOP: &str = "INFO:     Shutting down\nINFO:     Finished server process [
 /// Each incident as `KIND START END`, in minutes and seconds after 10:00, as things stood at `until`.
 fn found(scratch: &Scratch, until: i64) -> Vec<String> {
     let rows = scratch.rows(&format!("incidents --until {}", at(until)), "kind start end");
-    rows.iter().map(|row| row.replace("2026-03-09T10:", "").replace(".000000", "").replace('Z', "")).collect()
+    rows.iter()
+        .map(|row| row.replace("2026-03-09T10:", "").replace(".000000", "").replace('Z', ""))
+        .collect()
 }
 
 fn in_log(log: &str, until: i64) -> Vec<String> {
@@ -180,7 +182,7 @@ fn unlogged_requests_are_counted_in_their_period_and_stand_beside_the_headline()
     assert_eq!(unlogged(format!("--since {} --until {}", at(50), at(150))), 4);
     scratch
         .run("failures --tool ping")
-        .says("No logged failures")
+        .says("cannot show that none failed")
         .says("5 requests that it did not log");
     assert_eq!(scratch.rows("failures --grep Zombie", "tool").len(), 3);
     scratch.run(&format!("show {CONVERSATION}:2")).says("Maps has no agent");
@@ -192,10 +194,7 @@ fn tasks_say_who_holds_what_and_what_waits_on_it() {
     let tasks = |until| {
         scratch.rows(&format!("tasks --until {}", at(until)), "name state holder handouts waiting")
     };
-    assert_eq!(
-        tasks(30),
-        ["Fares held ana 1 2", "Refunds todo 0 0", "Receipts todo 0 0"]
-    );
+    assert_eq!(tasks(30), ["Fares held ana 1 2", "Refunds todo 0 0", "Receipts todo 0 0"]);
     assert_eq!(tasks(900)[0], "Fares blocked 1 2");
     assert_eq!(
         listed(&scratch.json("tasks")["agents"], "name state"),

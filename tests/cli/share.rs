@@ -30,7 +30,10 @@ fn a_report_has_only_the_sections_that_have_data() {
         sections("@marcus @agent-inspect"),
         "timeline incidents tools tasks errors faults runs activity sources"
     );
-    assert_eq!(sections("--tool register_agent @marcus"), "timeline incidents tools tasks activity sources");
+    assert_eq!(
+        sections("--tool register_agent @marcus"),
+        "timeline incidents tools tasks activity sources"
+    );
 }
 
 #[test]

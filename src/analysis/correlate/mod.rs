@@ -14,8 +14,9 @@ use serde::Serialize;
 
 use super::{
     Analysis,
-    calls::{List, UnloggedCount, keep_weightiest},
+    calls::{List, keep_weightiest},
     keep_last,
+    unseen::Unseen,
     wording::Keys,
 };
 use crate::model::{
@@ -37,8 +38,8 @@ pub struct Correlation {
     /// How many of the paired reports name each issue, the commonest first.
     pub issues: Vec<IssueCount>,
     pub clock_shifts: Vec<ClockShift>,
-    /// Requests whose calls no log describes.
-    pub unlogged: u64,
+    #[serde(flatten)]
+    pub unseen: Unseen,
     /// No log that could hold a report was read.
     #[serde(skip)]
     pub lacks_python_log: bool,
@@ -143,7 +144,7 @@ pub struct Correlator {
     diagnostics: Vec<Diagnostic>,
     faults: Vec<Fault>,
     agents: Vec<AgentEvent>,
-    unlogged: UnloggedCount,
+    unseen: Unseen,
     /// Keep only the failures that match, or whose report or diagnostics do.
     pub grep: Option<Regex>,
     /// Fold the rows that repeat each other.
@@ -161,6 +162,7 @@ impl Analysis for Correlator {
     }
 
     fn add(&mut self, record: &Record, selection: Selection) {
+        self.unseen.add(record, selection);
         let selected = selection == Selection::Selected;
         match record {
             Record::Call(call) if call.failed() && (selected || was_told_to_wait(call)) => {
@@ -175,7 +177,7 @@ impl Analysis for Correlator {
                 self.faults.push((**fault).clone())
             }
             Record::Agent(event) => self.agents.push((**event).clone()),
-            _ => self.unlogged.add(record, selection),
+            _ => {}
         }
     }
 
@@ -185,13 +187,13 @@ impl Analysis for Correlator {
         self.diagnostics.extend(other.diagnostics);
         self.faults.extend(other.faults);
         self.agents.extend(other.agents);
-        self.unlogged.merge(other.unlogged);
+        self.unseen.merge(other.unseen);
     }
 }
 
 impl Correlator {
     pub fn new(window: Duration, full: bool, find_zones: bool) -> Self {
-        let (failures, reports, diagnostics, faults, agents, unlogged, grep, folds) =
+        let (failures, reports, diagnostics, faults, agents, unseen, grep, folds) =
             Default::default();
         Self {
             window,
@@ -202,7 +204,7 @@ impl Correlator {
             diagnostics,
             faults,
             agents,
-            unlogged,
+            unseen,
             grep,
             folds,
         }
@@ -318,7 +320,7 @@ impl Correlator {
             unpaired_reports,
             issues,
             clock_shifts,
-            unlogged: self.unlogged.0,
+            unseen: self.unseen,
             lacks_python_log: false,
             lacks_stderr: false,
         }

@@ -35,7 +35,7 @@ pub fn record(args: args::Record) -> Result<u8> {
     let retention =
         Retention { compress_after: args.compress_after, remove_after: args.remove_after };
     let journal = Journal::new(args.dir.unwrap_or_else(recorder_folder), retention);
-        if args.tidy {
+    if args.tidy {
         return Ok(journal.tidy(std::time::SystemTime::now().into()).map(|()| 0)?);
     }
     let recording = Recording { name: args.name, journal, redactor, values: args.values };

@@ -6,4 +6,4 @@ mod requests;
 
 pub use connection::{Connection, is_json_complaint};
 pub use message::{Message, Reply, Side, content_text, tool_error_text};
-pub use requests::{Inspect, cancel, Requests, Settled};
+pub use requests::{Inspect, Requests, Settled, cancel};

@@ -178,7 +178,7 @@ impl Requests {
         Some(())
     }
 
-        /// Stops waiting for the client's request with this id, and gives it if it is a call.
+    /// Stops waiting for the client's request with this id, and gives it if it is a call.
     pub fn abandon(&mut self, id: Json) -> Option<Call> {
         if let Open::Call(call) = self.take(Side::Client, &key(id)?)? { Some(*call) } else { None }
     }

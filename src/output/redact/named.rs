@@ -142,9 +142,13 @@ fn among_items(text: &str, range: Range<usize>, secrecy: Secrecy) -> Option<Rang
 /// `is_loose`: it follows a colon and a space, as the rest of a sentence would.
 fn judge(text: &str, start: usize, name: &str, is_loose: bool) -> Option<Range<usize>> {
     let secrecy = secrecy(name)?;
-        let is_noun = || {
-        let before = text[..start].trim_end_matches([' ', ':']).strip_suffix(name).and_then(|it| it.strip_suffix(' '));
-        name.bytes().all(|byte| byte.is_ascii_lowercase()) && before.is_some_and(|it| it.ends_with(char::is_alphabetic))
+    let is_noun = || {
+        let before = text[..start]
+            .trim_end_matches([' ', ':'])
+            .strip_suffix(name)
+            .and_then(|it| it.strip_suffix(' '));
+        name.bytes().all(|byte| byte.is_ascii_lowercase())
+            && before.is_some_and(|it| it.ends_with(char::is_alphabetic))
     };
     let is_pair = name.eq_ignore_ascii_case("auth");
     let range = match value_at(text, start)? {
@@ -165,7 +169,8 @@ fn judge(text: &str, start: usize, name: &str, is_loose: bool) -> Option<Range<u
             let line = line.lines().next().unwrap_or_default();
             if let Some(skipped) = after_scheme(line, name) {
                 return credentials(text, range.start + skipped, &line[skipped..]);
-            } else if is_loose && begins_sentence(&text[range.clone()], &text[range.end..], secrecy, is_noun())
+            } else if is_loose
+                && begins_sentence(&text[range.clone()], &text[range.end..], secrecy, is_noun())
             {
                 return None;
             }
@@ -184,7 +189,8 @@ fn credentials(text: &str, start: usize, line: &str) -> Option<Range<usize>> {
     {
         return Some(start..start + line.trim_end().len());
     }
-    (!is_message(word) && !begins_sentence(word, &text[range.end..], Secrecy::Token, true)).then_some(range)
+    (!is_message(word) && !begins_sentence(word, &text[range.end..], Secrecy::Token, true))
+        .then_some(range)
 }
 
 fn assigned(found: &Found) -> Option<Range<usize>> {

@@ -92,7 +92,10 @@ fn issued(found: &Found) -> Option<Range<usize>> {
         run.len() >= 16
             && (looks_random(run) || run.contains(|c: char| c.is_ascii_digit()) || run.len() >= 20)
     });
-    let is_unmistakable = ["xox", "xapp-", "sk_", "rk_", "gh", "github_pat_", "glpat-", "AIza", "ya29."].iter().any(|start| token.starts_with(start));
+    let is_unmistakable =
+        ["xox", "xapp-", "sk_", "rk_", "gh", "github_pat_", "glpat-", "AIza", "ya29."]
+            .iter()
+            .any(|start| token.starts_with(start));
     (has_long_run || is_unmistakable || token.len() >= 24 && looks_random(token))
         .then(|| found.range().start..found.range().start + token.len())
 }

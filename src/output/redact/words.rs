@@ -158,5 +158,7 @@ pub fn begins_sentence(word: &str, after: &str, secrecy: Secrecy, is_noun: bool)
         || is_count
         || word.starts_with("[Errno")
         || is_code && (secrecy < Secrecy::Password || after.starts_with(": "))
-        || is_plain && (secrecy < Secrecy::Password && is_noun || goes_on && word.contains(char::is_lowercase))
+        || is_plain
+            && (secrecy < Secrecy::Password && is_noun
+                || goes_on && word.contains(char::is_lowercase))
 }

@@ -164,7 +164,7 @@ pub fn draw_failures(all: &CallList<Call>, options: &RenderOptions, document: &m
     if options.streaming {
         return;
     }
-    tally_failures(failure_count(failures.total), all.unlogged, document);
+    tally_failures(failure_count(failures.total), all.unseen, options, document);
 
     if !options.full && failures.rows.iter().any(|call| advice(call).is_some()) {
         document.text(0, Tone::Faint, "--full adds the server's own troubleshooting steps.");
@@ -356,7 +356,7 @@ pub fn draw_activity(all: &CallList<Call>, options: &RenderOptions, document: &m
         }
     }
     say_if_cut(calls, "newest", document);
-    if let Some(words) = unlogged_words(all.unlogged) {
+    if let Some(words) = unlogged_words(all.unseen.unlogged) {
         document.gap();
         document.text(0, Tone::Warning, words + ".");
     }

@@ -271,20 +271,21 @@ pub fn draw(correlation: &Correlation, options: &RenderOptions, document: &mut D
         unpaired_reports,
         issues,
         clock_shifts,
-        unlogged,
+        unseen,
+
         lacks_python_log,
         lacks_stderr,
     } = correlation;
     draw_rows(list, options, document);
     say_if_folds_cut(list.rows.iter().map(|row| row.repeats + 1).sum(), list.total, document);
     let mut tally = match list.total {
-        0 => failure_count(0),
+        0 => String::new(),
 
         total
             if *paired == 0
                 && !list.rows.iter().any(|row| row.failure.tool_name() == TASK_REQUEST) =>
         {
-            failure_count(total)
+            failure_count(total).unwrap_or_default()
         }
         total => format!(
             "{} of {} {} a report.",
@@ -296,7 +297,7 @@ pub fn draw(correlation: &Correlation, options: &RenderOptions, document: &mut D
     if *unpaired_reports > 0 || *paired > 0 {
         tally += &format!(" {} left unpaired.", counted(*unpaired_reports, "report"));
     }
-    tally_failures(tally, *unlogged, document);
+    tally_failures((list.total > 0).then_some(tally), *unseen, options, document);
     if !issues.is_empty() {
         let issues: Vec<_> = issues
             .iter()

@@ -25,6 +25,7 @@ use crate::{
     analysis::{
         answer::Answer,
         calls::{CallList, List},
+        unseen::Unseen,
     },
     model::{Call, Coverage, Location, Name},
 };
@@ -63,20 +64,55 @@ pub fn unlogged_words(count: u64) -> Option<String> {
     (count > 0).then(|| format!("{} unlogged", counted(count, "more request")))
 }
 
-/// Ends a list of failures with how many there are, and with how many more there may be.
-fn tally_failures(tally: String, unlogged: u64, document: &mut Document) {
+/// Ends a list of failures with their `tally`, if there are any, and with how many more there may be.
+fn tally_failures(
+    tally: Option<String>,
+    unseen: Unseen,
+    options: &RenderOptions,
+    document: &mut Document,
+) {
+    let Unseen { unlogged, unjudged, has_calls, outages } = unseen;
+    let is_empty = tally.is_none();
+    let none = match () {
+        () if !has_calls => {
+            "No tool call could be read from these logs, so they cannot show whether any failed."
+        }
+        () if unlogged + unjudged > 0 => {
+            "The logs show no failed call, but cannot show that none failed."
+        }
+        () if outages > 0 => "No call failed.",
+        () => "No failures.",
+    };
     document.gap();
-    let unseen = (unlogged > 0).then(|| {
-        let requests = counted(unlogged, "request");
-        Tone::Warning.of(format!("The server also received {requests} that it did not log, with what outcome it does not say."))
-    });
-    let tally =
-        if unlogged > 0 { tally.replace("No failures.", "No logged failures.") } else { tally };
-    document.line(0, [Tone::Strong.of(tally)].into_iter().chain(unseen));
+    document.text(0, Tone::Strong, tally.unwrap_or(none.into()));
+    let limits = [
+        (
+            unlogged,
+            format!(
+                "The server also received {} that it did not log.",
+                counted(unlogged, "request")
+            ),
+        ),
+        (
+            unjudged,
+            format!("{} may have failed without a sign in the log.", counted(unjudged, "call")),
+        ),
+        (
+            outages * u64::from(is_empty),
+            format!("Servers died or failed to start {}.", counted(outages, "time")),
+        ),
+    ];
+    limits
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .for_each(|(_, words)| document.text(0, Tone::Warning, words));
+    if is_empty && (outages > 0 || !has_calls) {
+        suggest(if outages > 0 { "servers" } else { "sources" }, options, document);
+    }
 }
 
-fn failure_count(count: u64) -> String {
-    if count == 0 { "No failures.".into() } else { counted(count, "failure") + "." }
+fn failure_count(count: u64) -> Option<String> {
+    (count > 0).then(|| counted(count, "failure") + ".")
 }
 
 /// Says that entries which stand for several failures do not stand for all.

@@ -1,8 +1,8 @@
 //! `summary` and `failures --group`.
 
 use super::{
-    Columns, clipped, failure_count, kind, location_columns, message, plain, say_if_cut, suggest,
-    tally_failures, unlogged_words,
+    Columns, clipped, kind, location_columns, message, plain, say_if_cut, suggest, tally_failures,
+    unlogged_words,
 };
 use crate::{
     analysis::{
@@ -346,9 +346,6 @@ pub fn draw_groups(
 ) {
     error_table(&groups.list.rows, 0, options, document);
     say_if_cut(&groups.list, "commonest", document);
-    if groups.list.total == 0 {
-        tally_failures(failure_count(0), groups.unlogged, document);
-    } else if groups.unlogged > 0 {
-        tally_failures(String::new(), groups.unlogged, document);
-    }
+    let tally = (groups.list.total > 0).then(|| counted(groups.list.total, "distinct error") + ".");
+    tally_failures(tally, groups.unseen, options, document);
 }

@@ -13,8 +13,15 @@ pub enum Event {
 
 pub enum Part {
     /// `session` is a hash of the session's id.
-    Request { session: Option<u64>, ends_session: bool, body: Bytes },
-    Head { status: StatusCode, is_stream: bool },
+    Request {
+        session: Option<u64>,
+        ends_session: bool,
+        body: Bytes,
+    },
+    Head {
+        status: StatusCode,
+        is_stream: bool,
+    },
     Chunk(Bytes),
     /// Some bytes were not queued.
     Gap,
@@ -39,7 +46,9 @@ impl Seen for Event {
 
     fn without_traffic(self) -> Self {
         match self {
-            Self::Part(number, Part::Request { .. } | Part::Chunk(_)) => Self::Part(number, Part::Gap),
+            Self::Part(number, Part::Request { .. } | Part::Chunk(_)) => {
+                Self::Part(number, Part::Gap)
+            }
             other => other,
         }
     }

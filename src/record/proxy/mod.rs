@@ -38,8 +38,16 @@ use observer::Observer;
 const LARGEST_REQUEST: usize = 256 << 20;
 const SESSION: &str = "mcp-session-id";
 /// These are about one connection, and are not passed on.
-const HOP_BY_HOP: [&str; 8] =
-    ["connection", "keep-alive", "proxy-authenticate", "proxy-authorization", "proxy-connection", "te", "transfer-encoding", "upgrade"];
+const HOP_BY_HOP: [&str; 8] = [
+    "connection",
+    "keep-alive",
+    "proxy-authenticate",
+    "proxy-authorization",
+    "proxy-connection",
+    "te",
+    "transfer-encoding",
+    "upgrade",
+];
 
 pub struct Proxy {
     listener: TcpListener,
@@ -60,14 +68,26 @@ struct Forwarder {
 impl Proxy {
     /// `listen` is a port, which means one on loopback, or an address with a port.
     pub fn bind(listen: &str, upstream: &str) -> Result<Self> {
-        let is_web = |uri: &Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.host().is_some();
-        let upstream = upstream.parse().ok().filter(is_web).context("--upstream must be an http or https URL")?;
-        ensure!(upstream.authority().is_some_and(|it| !it.as_str().contains('@')), "--upstream takes no password; the client's own headers are passed on");
+        let is_web =
+            |uri: &Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.host().is_some();
+        let upstream = upstream
+            .parse()
+            .ok()
+            .filter(is_web)
+            .context("--upstream must be an http or https URL")?;
+        ensure!(
+            upstream.authority().is_some_and(|it| !it.as_str().contains('@')),
+            "--upstream takes no password; the client's own headers are passed on"
+        );
         let port = listen.trim_start_matches(':').parse::<u16>();
-        let listener = port.map_or_else(|_| TcpListener::bind(listen), |port| TcpListener::bind(("127.0.0.1", port)));
+        let listener = port.map_or_else(
+            |_| TcpListener::bind(listen),
+            |port| TcpListener::bind(("127.0.0.1", port)),
+        );
         let listener = listener.with_context(|| format!("cannot listen on {listen}"))?;
         let address = listener.local_addr()?;
-        let is_itself = upstream.host().is_some_and(http::is_loopback) && upstream.port_u16() == Some(address.port());
+        let is_itself = upstream.host().is_some_and(http::is_loopback)
+            && upstream.port_u16() == Some(address.port());
         ensure!(!is_itself, "--listen and --upstream name the same port");
         Ok(Self { listener, address, upstream })
     }
@@ -79,7 +99,11 @@ impl Proxy {
 
     /// Runs until it is told to end.
     pub fn run(self, recording: Recording) -> Result<()> {
-        let name = recording.name.as_deref().or(self.upstream.authority().map(|it| it.as_str())).map(Name::from);
+        let name = recording
+            .name
+            .as_deref()
+            .or(self.upstream.authority().map(|it| it.as_str()))
+            .map(Name::from);
         let logger = Logger::start(Observer::new(name, recording.values), recording);
         let forwarder = Arc::new(Forwarder {
             client: client(&self.upstream)?,
@@ -91,7 +115,8 @@ impl Proxy {
         });
         // Each client holds a stream open, and may come back to an idle connection at any time.
         let limits = http::Limits { connections: 10_000, patience: Duration::from_secs(3600) };
-        let serving = http::serve(self.listener, limits, move |request| forwarder.clone().forward(request));
+        let serving =
+            http::serve(self.listener, limits, move |request| forwarder.clone().forward(request));
         let runtime = http::runtime()?;
         let outcome = runtime.block_on(async {
             tokio::select! {
@@ -123,21 +148,36 @@ async fn told_to_end() -> std::io::Result<()> {
     tokio::signal::ctrl_c().await
 }
 
-#[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds in a tenth of the time")]
+#[expect(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but builds in a tenth of the time"
+)]
 fn client(upstream: &Uri) -> Result<Client<HttpsConnector<HttpConnector>, Full<Bytes>>> {
     let mut roots = rustls::RootCertStore::empty();
     if upstream.scheme_str() == Some("https") {
         roots.add_parsable_certificates(tls_roots());
     }
-    let tls = rustls::ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-    let tls = tls.with_safe_default_protocol_versions()?.with_root_certificates(roots).with_no_client_auth();
+    let tls = rustls::ClientConfig::builder_with_provider(
+        rustls::crypto::ring::default_provider().into(),
+    );
+    let tls = tls
+        .with_safe_default_protocol_versions()?
+        .with_root_certificates(roots)
+        .with_no_client_auth();
     let mut tcp = HttpConnector::new();
     tcp.set_nodelay(true);
     tcp.enforce_http(false);
     tcp.set_connect_timeout(Some(Duration::from_secs(10)));
-    let connector = HttpsConnectorBuilder::new().with_tls_config(tls).https_or_http().enable_http1().wrap_connector(tcp);
+    let connector = HttpsConnectorBuilder::new()
+        .with_tls_config(tls)
+        .https_or_http()
+        .enable_http1()
+        .wrap_connector(tcp);
     // uvicorn and Node close an idle connection after five seconds, and a request sent just then is lost.
-    Ok(Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).pool_idle_timeout(Duration::from_secs(3)).build(connector))
+    Ok(Client::builder(TokioExecutor::new())
+        .pool_timer(TokioTimer::new())
+        .pool_idle_timeout(Duration::from_secs(3))
+        .build(connector))
 }
 
 type Answer = Response<Either<Tap, Full<Bytes>>>;
@@ -153,18 +193,29 @@ fn drop_hop_by_hop(headers: &mut HeaderMap) {
 }
 
 fn root_cause(error: &(dyn Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error).to_string()
+    std::iter::successors(Some(error), |error| (*error).source())
+        .last()
+        .unwrap_or(error)
+        .to_string()
 }
 
 impl Forwarder {
     fn origin(&self) -> String {
-        format!("{}://{}", self.upstream.scheme_str().unwrap_or_default(), self.upstream.authority().map_or("", |it| it.as_str()))
+        format!(
+            "{}://{}",
+            self.upstream.scheme_str().unwrap_or_default(),
+            self.upstream.authority().map_or("", |it| it.as_str())
+        )
     }
 
     /// The path stays as it is, so that discovery documents are found. `/` stands for the upstream's own.
     fn target(&self, asked: &Uri) -> Option<Uri> {
         let is_own = asked.query().is_none() && ["/", self.upstream.path()].contains(&asked.path());
-        if is_own { Some(self.upstream.clone()) } else { (self.origin() + asked.path_and_query()?.as_str()).parse().ok() }
+        if is_own {
+            Some(self.upstream.clone())
+        } else {
+            (self.origin() + asked.path_and_query()?.as_str()).parse().ok()
+        }
     }
 
     async fn forward(self: Arc<Self>, request: Request<Incoming>) -> Answer {
@@ -173,15 +224,28 @@ impl Forwarder {
         if self.is_private && !http::is_for_loopback(&head.headers) {
             return refusal(StatusCode::FORBIDDEN, "this recorder answers only as localhost");
         }
-        let Some(target) = self.target(&head.uri).filter(|_| head.uri.path().starts_with('/')) else {
+        let Some(target) = self.target(&head.uri).filter(|_| head.uri.path().starts_with('/'))
+        else {
             return refusal(StatusCode::BAD_REQUEST, "this recorder has one upstream");
         };
-        let Ok(body) = Limited::new(body, LARGEST_REQUEST).collect().await.map(|it| it.to_bytes()) else {
-            return refusal(StatusCode::PAYLOAD_TOO_LARGE, "the request was cut short, or is over 256 MiB");
+        let Ok(body) = Limited::new(body, LARGEST_REQUEST).collect().await.map(|it| it.to_bytes())
+        else {
+            return refusal(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                "the request was cut short, or is over 256 MiB",
+            );
         };
         let session = head.headers.get(SESSION).map(|id| self.sessions.hash_one(id.as_bytes()));
-        let mut exchange = Exchange { number: self.exchanges.fetch_add(1, Relaxed), queue: self.queue.clone(), ending: Ending::ClientLeft };
-        exchange.tell(Part::Request { session, ends_session: head.method == Method::DELETE, body: body.clone() });
+        let mut exchange = Exchange {
+            number: self.exchanges.fetch_add(1, Relaxed),
+            queue: self.queue.clone(),
+            ending: Ending::ClientLeft,
+        };
+        exchange.tell(Part::Request {
+            session,
+            ends_session: head.method == Method::DELETE,
+            body: body.clone(),
+        });
 
         drop_hop_by_hop(&mut head.headers);
         head.headers.remove(header::HOST);
@@ -202,11 +266,19 @@ impl Forwarder {
         let (mut head, body) = response.into_parts();
         drop_hop_by_hop(&mut head.headers);
         // A redirect, such as from /mcp to /mcp/, must not lead the client past the recorder.
-        let location = head.headers.get(header::LOCATION).and_then(|it| it.as_bytes().strip_prefix(self.origin().as_bytes()));
-        if let Some(Ok(path)) = location.filter(|path| path.starts_with(b"/")).map(HeaderValue::from_bytes) {
+        let location = head
+            .headers
+            .get(header::LOCATION)
+            .and_then(|it| it.as_bytes().strip_prefix(self.origin().as_bytes()));
+        if let Some(Ok(path)) =
+            location.filter(|path| path.starts_with(b"/")).map(HeaderValue::from_bytes)
+        {
             head.headers.insert(header::LOCATION, path);
         }
-        let is_stream = head.headers.get(header::CONTENT_TYPE).is_some_and(|it| it.as_bytes().starts_with(b"text/event-stream"));
+        let is_stream = head
+            .headers
+            .get(header::CONTENT_TYPE)
+            .is_some_and(|it| it.as_bytes().starts_with(b"text/event-stream"));
         exchange.tell(Part::Head { status: head.status, is_stream });
         if body.is_end_stream() {
             exchange.ending = Ending::Whole;
@@ -244,11 +316,20 @@ impl Body for Tap {
     type Data = Bytes;
     type Error = hyper::Error;
 
-    fn poll_frame(mut self: Pin<&mut Self>, context: &mut task::Context) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut task::Context,
+    ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
         let frame = ready!(Pin::new(&mut self.body).poll_frame(context));
         match &frame {
-            Some(Ok(frame)) => frame.data_ref().into_iter().for_each(|data| self.exchange.tell(Part::Chunk(data.clone()))),
-            Some(Err(error)) => self.exchange.ending = Ending::Lost(format!("the upstream broke off: {}", root_cause(error))),
+            Some(Ok(frame)) => frame
+                .data_ref()
+                .into_iter()
+                .for_each(|data| self.exchange.tell(Part::Chunk(data.clone()))),
+            Some(Err(error)) => {
+                self.exchange.ending =
+                    Ending::Lost(format!("the upstream broke off: {}", root_cause(error)))
+            }
             None => self.exchange.ending = Ending::Whole,
         }
         if matches!(frame, Some(Ok(_))) && self.body.is_end_stream() {

@@ -85,7 +85,9 @@ impl Observe for Observer {
     }
 
     fn open_calls(&self) -> impl Iterator<Item = (&Call, &Option<Name>, &Option<Name>)> {
-        self.sessions.values().flat_map(|it| it.requests.open_calls().map(|call| (call, &self.life.server, &it.name)))
+        self.sessions
+            .values()
+            .flat_map(|it| it.requests.open_calls().map(|call| (call, &self.life.server, &it.name)))
     }
 }
 
@@ -98,8 +100,14 @@ impl Observer {
     fn session(&mut self, key: Option<u64>) -> &mut Session {
         self.sessions.entry(key).or_insert_with(|| {
             let mut requests = Requests::default();
-            (requests.needs, requests.inspect) = (needs(self.values), Some(says_it_failed));
-            Session { name: Some(key.map_or_else(|| self.run.clone(), |key| format!("{key:016x}").into())), requests }
+            requests.needs = needs(self.values);
+            requests.inspect = Some(says_it_failed);
+            Session {
+                name: Some(
+                    key.map_or_else(|| self.run.clone(), |key| format!("{key:016x}").into()),
+                ),
+                requests,
+            }
         })
     }
 
@@ -117,8 +125,12 @@ impl Observer {
                     self.life.connect(at);
                 }
             }
-            Part::Chunk(bytes) if exchange.is_stream => self.stream(&bytes, number, &mut exchange, at),
-            Part::Chunk(bytes) if exchange.pending.len() < LINE_LIMIT => exchange.pending.extend(bytes),
+            Part::Chunk(bytes) if exchange.is_stream => {
+                self.stream(&bytes, number, &mut exchange, at)
+            }
+            Part::Chunk(bytes) if exchange.pending.len() < LINE_LIMIT => {
+                exchange.pending.extend(bytes)
+            }
             Part::Chunk(_) | Part::Gap => exchange.is_cut = true,
             Part::End(ending) => return self.end(ending, number, exchange, at),
         }
@@ -144,18 +156,35 @@ impl Observer {
         }
     }
 
-    fn messages(&mut self, from: Side, body: &[u8], number: u64, exchange: &mut Exchange, at: &Moment) {
+    fn messages(
+        &mut self,
+        from: Side,
+        body: &[u8],
+        number: u64,
+        exchange: &mut Exchange,
+        at: &Moment,
+    ) {
         for message in Message::all(body.trim_ascii()).into_iter().flatten() {
             // Clients without a session all count their ids from the same start.
             let id = match exchange.session {
-                None if message.id.is_set() => format!("\"{number}-{}\"", message.id.raw().to_str_lossy().trim_matches('"')),
+                None if message.id.is_set() => {
+                    format!("\"{number}-{}\"", message.id.raw().to_str_lossy().trim_matches('"'))
+                }
                 _ => message.id.raw().to_str_lossy().into(),
             };
             let is_request = from == Side::Client && message.id.is_set() && message.reply.is_none();
             exchange.is_handshake |= message.method == b"initialize";
             let session = self.session(exchange.session);
-            let message = Message { id: if id.is_empty() { message.id } else { Json::new(id.as_bytes()) }, ..message };
-            match session.requests.read(Some(from), &message, at, session.requests.len() < OPEN_LIMIT) {
+            let message = Message {
+                id: if id.is_empty() { message.id } else { Json::new(id.as_bytes()) },
+                ..message
+            };
+            match session.requests.read(
+                Some(from),
+                &message,
+                at,
+                session.requests.len() < OPEN_LIMIT,
+            ) {
                 Some(Settled::Call(call)) => {
                     let session = session.name.clone();
                     self.life.call(Call { session, ..call });
@@ -163,7 +192,9 @@ impl Observer {
                 Some(Settled::HandshakeRefused(error)) if exchange.is_handshake => {
                     self.life.fault(FaultKind::ProtocolError, error.unwrap_or_default(), at);
                 }
-                Some(Settled::ToolsRefused(error)) => self.life.fault(FaultKind::ToolUnavailable, error.unwrap_or_default(), at),
+                Some(Settled::ToolsRefused(error)) => {
+                    self.life.fault(FaultKind::ToolUnavailable, error.unwrap_or_default(), at)
+                }
                 _ => {}
             }
             if let Some(Reply::Error { message, .. }) = message.reply {
@@ -184,30 +215,46 @@ impl Observer {
         });
         match (ending, refusal) {
             (Ending::Lost(why), _) => {
+                let cut = self.end_calls(&exchange, at, |call| {
+                    call.fail(kind::DISCONNECT, Some(why.as_str().into()))
+                });
                 // An idle stream also breaks when a server is stopped on purpose, or a gateway tires of it.
-                let is_idle = exchange.status.is_some() && exchange.ids.is_empty();
+                let is_idle = exchange.status.is_some() && cut == 0;
                 match self.life.state() {
                     _ if is_idle => {}
                     State::Unknown => self.life.fail_to_start(why.as_str().into(), at),
                     _ => self.life.die(why.as_str().into(), at),
                 }
-                self.end_calls(&exchange, at, |call| call.fail(kind::DISCONNECT, Some(why.as_str().into())));
             }
             (_, Some(refusal)) => {
-                if exchange.is_handshake && exchange.status.is_some_and(|status| status.is_server_error()) {
+                if exchange.is_handshake
+                    && exchange.status.is_some_and(|status| status.is_server_error())
+                {
                     self.life.fault(FaultKind::ProtocolError, refusal.clone(), at);
                 }
-                self.end_calls(&exchange, at, |call| call.fail(kind::HTTP_ERROR, Some(refusal.clone())));
+                self.end_calls(&exchange, at, |call| {
+                    call.fail(kind::HTTP_ERROR, Some(refusal.clone()))
+                });
             }
             // The client sends it again, to the new address.
-            _ if exchange.status.is_some_and(|status| status.is_redirection()) => drop(self.abandon(&exchange)),
-            _ if exchange.ends_session && exchange.session.is_some() => self.end_session(exchange.session, at),
+            _ if exchange.status.is_some_and(|status| status.is_redirection()) => {
+                drop(self.abandon(&exchange))
+            }
+            _ if exchange.ends_session && exchange.session.is_some() => {
+                self.end_session(exchange.session, at)
+            }
             // Without a session, closing the stream is how a client cancels.
-            (Ending::ClientLeft, _) if exchange.session.is_none() => self.end_calls(&exchange, at, |call| call.outcome = Outcome::Cancelled),
-            (Ending::ClientLeft, _) if self.sessions.contains_key(&exchange.session) => self.left.push((exchange, at.time)),
+            (Ending::ClientLeft, _) if exchange.session.is_none() => {
+                self.end_calls(&exchange, at, |call| call.outcome = Outcome::Cancelled);
+            }
+            (Ending::ClientLeft, _) if self.sessions.contains_key(&exchange.session) => {
+                self.left.push((exchange, at.time))
+            }
             // A server may end a stream early, and answer on the one with which the client resumes it.
             _ if exchange.is_stream && exchange.session.is_some() && !exchange.is_cut => {}
-            _ => self.end_calls(&exchange, at, |call| call.outcome = Outcome::Unknown),
+            _ => {
+                self.end_calls(&exchange, at, |call| call.outcome = Outcome::Unknown);
+            }
         }
         self.pause(at);
     }
@@ -219,12 +266,16 @@ impl Observer {
         calls.map(|call| Call { session: name.clone(), ..call }).collect()
     }
 
-    fn end_calls(&mut self, exchange: &Exchange, at: &Moment, judge: impl Fn(&mut Call)) {
-        for mut call in self.abandon(exchange) {
+    /// Gives how many were still open.
+    fn end_calls(&mut self, exchange: &Exchange, at: &Moment, judge: impl Fn(&mut Call)) -> usize {
+        let calls = self.abandon(exchange);
+        let count = calls.len();
+        for mut call in calls {
             call.end(at.time, at.location.clone());
             judge(&mut call);
             self.record(call);
         }
+        count
     }
 
     fn end_session(&mut self, key: Option<u64>, at: &Moment) {

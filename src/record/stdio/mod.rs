@@ -25,13 +25,13 @@ use relay::Relay;
 pub fn record(command: &[OsString], recording: Recording) -> Result<ExitStatus> {
     let (program, arguments) = command.split_first().context("no server command was given")?;
     let name = recording.name.as_deref().map_or_else(|| name_of(command), Name::from);
-        let logger = Logger::start(Observer::new(name, recording.values), recording);
+    let logger = Logger::start(Observer::new(name, recording.values), recording);
     let queue = &logger.queue;
     // On Windows `npx` is `npx.cmd`, which `Command` does not look for.
     #[cfg(windows)]
     let program = &which::which(program).map_or_else(|_| program.clone(), Into::into);
 
-let status = run(Command::new(program).args(arguments), queue);
+    let status = run(Command::new(program).args(arguments), queue);
     queue.push(match &status {
         Ok(status) => Event::Exited(*status),
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
@@ -39,9 +39,9 @@ let status = run(Command::new(program).args(arguments), queue);
         }
         Err(error) => Event::NotStarted(format!("cannot run {}: {error}", program.display())),
     });
-        logger.finish();
+    logger.finish();
 
-status.with_context(|| format!("cannot run {}", program.display()))
+    status.with_context(|| format!("cannot run {}", program.display()))
 }
 
 fn run(command: &mut Command, queue: &Arc<Queue<Event>>) -> io::Result<ExitStatus> {
@@ -56,12 +56,12 @@ fn run(command: &mut Command, queue: &Arc<Queue<Event>>) -> io::Result<ExitStatu
     else {
         return Err(io::Error::other("the server's pipes are missing"));
     };
-        let requests = Relay::start(io::stdin(), input, Channel::Input, queue.clone());
+    let requests = Relay::start(io::stdin(), input, Channel::Input, queue.clone());
     let relays = [
         Relay::start(output, io::stdout(), Channel::Output, queue.clone()),
         Relay::start(errors, io::stderr(), Channel::Errors, queue.clone()),
     ];
-        let status = child.wait()?;
+    let status = child.wait()?;
     #[cfg(unix)]
     let was_signalled = guard.release();
     #[cfg(not(unix))]

@@ -49,7 +49,6 @@ impl Seen for Event {
     }
 }
 
-
 /// A line that has not ended yet.
 #[derive(Default)]
 struct Partial {
@@ -81,7 +80,10 @@ impl Observe for Observer {
             Event::NotStarted(why) => self.end(Some(why), at),
             Event::Exited(status) => {
                 let was_asked_to = self.signalled || self.client_left && status.success();
-                self.end((!was_asked_to).then(|| format!("the server ended by itself ({status})")), at);
+                self.end(
+                    (!was_asked_to).then(|| format!("the server ended by itself ({status})")),
+                    at,
+                );
             }
         }
         is_last
@@ -109,8 +111,7 @@ impl Observer {
         Self { connection, partial: Default::default(), client_left: false, signalled: false }
     }
 
-
-fn end(&mut self, fault: Option<String>, at: &Moment) {
+    fn end(&mut self, fault: Option<String>, at: &Moment) {
         [Channel::Output, Channel::Errors]
             .into_iter()
             .for_each(|channel| self.end_line(channel, at));
@@ -158,7 +159,9 @@ fn end(&mut self, fault: Option<String>, at: &Moment) {
             Some(messages) => {
                 messages.iter().for_each(|message| self.connection.message(Some(from), message, at))
             }
-                        None if from == Side::Server && !is_cut => self.connection.life.stray_output(without_message(line), at),
+            None if from == Side::Server && !is_cut => {
+                self.connection.life.stray_output(without_message(line), at)
+            }
             None => {}
         }
     }
@@ -166,8 +169,12 @@ fn end(&mut self, fault: Option<String>, at: &Moment) {
 
 /// Stray text without a line end runs into a message, or breaks one, and that may hold a result.
 fn without_message(line: &[u8]) -> Text {
-    let has_message = ["jsonrpc", "result", "content", "params", "text"].iter().any(|key| line.contains_str(format!("\"{key}\"")));
+    let has_message = ["jsonrpc", "result", "content", "params", "text"]
+        .iter()
+        .any(|key| line.contains_str(format!("\"{key}\"")));
     let end = if has_message { line.find_byteset(b"{\"") } else { None };
-    end.map_or_else(|| line.to_str_lossy().into(), |end| format!("{}{{…}}", line[..end].to_str_lossy()).into())
+    end.map_or_else(
+        || line.to_str_lossy().into(),
+        |end| format!("{}{{…}}", line[..end].to_str_lossy()).into(),
+    )
 }
-

@@ -54,9 +54,9 @@ impl Relay {
         Self { thread, steps }
     }
 
-        pub fn has_ended(&self) -> bool {
- self.thread.is_finished()
- }
+    pub fn has_ended(&self) -> bool {
+        self.thread.is_finished()
+    }
 
     /// Waits for the last of a dead server's output. A child that it left behind can hold the pipe
     /// open for ever, so silence counts as the end too, and so does chatter that goes on too long.

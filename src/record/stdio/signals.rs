@@ -38,7 +38,8 @@ pub fn forward(mut signals: Signals, child: &Child, queue: Arc<Queue<Event>>) ->
     let (server, flags) = (Pid::from_child(child), Arc::new(Flags::default()));
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", WATCHDOG, &child.id().to_string()]);
-    let watchdog = shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
+    let watchdog =
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok();
     let guard = Guard { flags: flags.clone(), watchdog };
     std::thread::spawn(move || {
         for number in signals.forever().filter(|&number| number != SIGXFSZ) {

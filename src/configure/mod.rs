@@ -39,13 +39,18 @@ impl Client {
             (Self::ClaudeDesktop, true) => {
                 bail!("Claude Desktop has no project file; leave out --project")
             }
-            (Self::ClaudeDesktop, false) => packaged_desktop().map_or_else(settings, Ok)?.join("Claude/claude_desktop_config.json"),
+            (Self::ClaudeDesktop, false) => packaged_desktop()
+                .map_or_else(settings, Ok)?
+                .join("Claude/claude_desktop_config.json"),
             (Self::Cursor, _) => base.join(".cursor/mcp.json"),
             (Self::Codex, _) => moved("CODEX_HOME")
                 .filter(|_| !project)
                 .unwrap_or(base.join(".codex"))
                 .join("config.toml"),
-            (Self::Gemini, _) => moved("GEMINI_CLI_HOME").filter(|_| !project).unwrap_or(base).join(".gemini/settings.json"),
+            (Self::Gemini, _) => moved("GEMINI_CLI_HOME")
+                .filter(|_| !project)
+                .unwrap_or(base)
+                .join(".gemini/settings.json"),
             (Self::Vscode, true) => base.join(".vscode/mcp.json"),
             (Self::Vscode, false) => settings()?.join("Code/User/mcp.json"),
         })
@@ -64,23 +69,29 @@ impl Client {
 fn packaged_desktop() -> Option<PathBuf> {
     let packages = dirs::data_local_dir()?.join("Packages").read_dir().ok()?.flatten();
     let own = packages.filter(|entry| entry.file_name().to_string_lossy().starts_with("Claude_"));
-    own.map(|entry| entry.path().join("LocalCache/Roaming")).find(|folder| folder.join("Claude").is_dir())
+    own.map(|entry| entry.path().join("LocalCache/Roaming"))
+        .find(|folder| folder.join("Claude").is_dir())
 }
 
 /// The keys under which Claude Code may keep this folder's servers: its own, and its repository's.
 fn project_keys() -> Result<Vec<String>> {
     let here = env::current_dir()?;
     let root = here.ancestors().find(|folder| folder.join(".git").exists());
-    let key = |folder: &Path| absolute(folder).map(|key| key.replace(std::path::MAIN_SEPARATOR, "/"));
+    let key =
+        |folder: &Path| absolute(folder).map(|key| key.replace(std::path::MAIN_SEPARATOR, "/"));
     root.into_iter().chain([&*here]).map(key).collect()
 }
 
 /// Cursor also takes a command with its arguments in one string, which the recorder must get as words.
 fn words_of(launch: &Launch, client: Client) -> Vec<String> {
-    let is_line = client == Client::Cursor && launch.args.is_empty() && !Path::new(&launch.command).exists();
+    let is_line =
+        client == Client::Cursor && launch.args.is_empty() && !Path::new(&launch.command).exists();
     // A backslash is part of a Windows path, and no escape.
-    let line = if cfg!(windows) { launch.command.replace('\\', "/") } else { launch.command.clone() };
-    shlex::split(&line).filter(|words| is_line && words.len() > 1).unwrap_or_else(|| vec![launch.command.clone()])
+    let line =
+        if cfg!(windows) { launch.command.replace('\\', "/") } else { launch.command.clone() };
+    shlex::split(&line)
+        .filter(|words| is_line && words.len() > 1)
+        .unwrap_or_else(|| vec![launch.command.clone()])
 }
 
 pub enum Wish {
@@ -142,11 +153,12 @@ impl Change {
             }
             Wish::Record(name, folder) => {
                 // Claude Code keeps a project's private servers in the user's file, and prefers them.
-                                let keys = project_keys()?;
-                let private = keys.iter().map(|key| vec!["projects", key, client.container(), name]);
+                let keys = project_keys()?;
+                let private =
+                    keys.iter().map(|key| vec!["projects", key, client.container(), name]);
                 let entries: Vec<_> = private.chain([vec![client.container(), name]]).collect();
 
-let Some((entry, launch)) =
+                let Some((entry, launch)) =
                     entries.iter().find_map(|entry| Some((entry, settings.launch(entry)?)))
                 else {
                     let known = settings.names(client.container()).join(", ");
@@ -165,12 +177,11 @@ let Some((entry, launch)) =
                             "--dir",
                             &absolute(folder)?,
                             &format!("--name={name}"),
-                                                        "--",
+                            "--",
                         ];
-                        let words = [&wrapper.map(String::from)[..], &words_of(&launch, client)].concat();
-                        settings
-                            .edit(entry, &program, 0, &words, false)
-                            .with_context(refusal)?;
+                        let words =
+                            [&wrapper.map(String::from)[..], &words_of(&launch, client)].concat();
+                        settings.edit(entry, &program, 0, &words, false).with_context(refusal)?;
                     }
                     _ => {}
                 }
@@ -184,10 +195,10 @@ let Some((entry, launch)) =
 
     /// Writes the file, and returns where its old text now is.
     pub fn apply(&self) -> Result<Option<PathBuf>> {
-                // The plain `.bak` may be the user's own.
+        // The plain `.bak` may be the user's own.
         let backup = self.file.exists().then(|| self.file.with_added_extension("mcplog.bak"));
 
-if let Some(backup) = &backup {
+        if let Some(backup) = &backup {
             // It can hold the keys of other servers.
             write_whole(backup, Access::Owner, |out| Ok(out.write_all(self.before.as_bytes())?))?;
         }
