@@ -11,6 +11,7 @@ extern crate strum;
 pub mod analysis;
 
 pub mod cli;
+mod configure;
 pub mod evidence;
 pub mod formats;
 mod http;

@@ -5,7 +5,7 @@ use std::{ffi::OsString, path::PathBuf};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::options::{ConfigFile, Filters, Input, Limits, Shared};
-use crate::{analysis::summary::By, mcp::configure::Client, output::alert::Service};
+use crate::{analysis::summary::By, configure::Client, output::alert::Service};
 
 macro_rules! examples {
     ($($line:literal)*) => { concat!("Examples:" $(, "\n  mcplog ", $line)*) };

@@ -15,7 +15,7 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches};
 
 use crate::{
     output::{Profile, Redactor, printable},
@@ -30,7 +30,39 @@ const UNKNOWN: u8 = 3;
 
 /// The definition from which help, the man pages and the completions all come.
 pub fn command() -> clap::Command {
-    Cli::command()
+    let cli = Cli::command();
+    let listing = grouped_commands(&cli);
+    cli.help_template(format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n{listing}\nOptions:\n{{options}}{{after-help}}"
+    ))
+}
+
+/// clap has one heading for all commands, and these are too many to read as one list.
+fn grouped_commands(cli: &clap::Command) -> String {
+    const GROUPS: [(&str, &[&str]); 5] = [
+        ("Is anything wrong?", &["health", "incidents", "servers", "tasks"]),
+        (
+            "What failed, and why?",
+            &["summary", "failures", "correlate", "show", "activity", "runs", "compare"],
+        ),
+        ("Pass it on", &["report", "serve", "evidence", "export", "mcp"]),
+        ("Get better logs", &["sources", "record"]),
+        ("Set up", &["completions"]),
+    ];
+    let (heading, literal) = (cli.get_styles().get_header(), cli.get_styles().get_literal());
+    let line = |name: &&str| {
+        let about = cli.find_subcommand(name).and_then(clap::Command::get_about);
+        format!(
+            "  {literal}{name:12}{literal:#} {}\n",
+            about.map(ToString::to_string).unwrap_or_default()
+        )
+    };
+    GROUPS
+        .iter()
+        .map(|(title, names)| {
+            format!("\n{heading}{title}{heading:#}\n{}", names.iter().map(line).collect::<String>())
+        })
+        .collect()
 }
 
 pub fn main() -> ExitCode {
@@ -44,7 +76,11 @@ pub fn main() -> ExitCode {
             std::process::exit(if is_health { UNKNOWN.into() } else { 101 });
         }));
     }
-    let code = match Cli::try_parse_from(words).map(|cli| commands::run(cli.command)) {
+    let code = match command()
+        .try_get_matches_from(words)
+        .and_then(|matches| Cli::from_arg_matches(&matches))
+        .map(|cli| commands::run(cli.command))
+    {
         Ok(Ok(code)) => return code.into(),
         Ok(Err(error)) if is_closed_pipe(&error) => return ExitCode::SUCCESS,
         Ok(Err(error)) => {

@@ -1,7 +1,6 @@
 //! Works out what the options mean, once and before anything is read, and prints what comes of it.
 
 use std::{
-    collections::BTreeSet,
     env,
     io::{self, IsTerminal, Write},
     path::PathBuf,
@@ -19,7 +18,6 @@ use super::{
     options::{Filters, Input, Limits, Presentation, Shared},
 };
 use crate::{
-    formats,
     model::Coverage,
     output::{OutputFormat, Printer, Profile, Redactor, RenderOptions, Reply, quoted, views},
     query::{Command, Params, Request, Settings},
@@ -130,12 +128,9 @@ impl Setup {
 
     /// Asks, prints, and gives the exit code.
     pub fn run(&self, command: Command, findings_fail: bool) -> Result<u8> {
-        let (request, is_sources) = (self.request()?, matches!(command, Command::Sources));
+        let request = self.request()?;
         let response = with_progress(&request, |request| request.answer(command))?;
-        self.print_answer(&*response.reply)?;
-        if !is_sources {
-            say_what_was_inferred();
-        }
+        self.print(&*response.reply)?;
         let failed = response.reply.read().incomplete || findings_fail && response.has_findings;
         // Freeing a long list a row at a time takes as long as printing it, and the process is ending.
         std::mem::forget(response);
@@ -143,10 +138,6 @@ impl Setup {
     }
 
     pub fn print(&self, reply: &dyn Reply) -> Result<()> {
-        self.print_answer(reply).inspect(|()| say_what_was_inferred())
-    }
-
-    fn print_answer(&self, reply: &dyn Reply) -> Result<()> {
         to_stdout(|out| reply.print(&self.printer, out))?;
         if self.printer.is_rows_only() {
             remark(&reply.remarks(), reply.read());
@@ -167,11 +158,6 @@ pub fn with_progress<'a, T>(request: &Request<'a>, scan: impl FnOnce(&Request<'a
         drop(done);
         result
     })
-}
-
-fn say_what_was_inferred() {
-    let names: BTreeSet<_> = formats::inferred().iter().map(|format| format.name).collect();
-    names.iter().for_each(|name| complain(&format!("a log's format was {name}.")));
 }
 
 /// For output that has no room for notes.

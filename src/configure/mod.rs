@@ -9,8 +9,13 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
+use clap::ValueEnum;
 
-use crate::output::file::{Access, folder_of, write_whole};
+use crate::{
+    input::read_text,
+    model::slug,
+    output::file::{Access, folder_of, write_whole},
+};
 use settings::{Launch, Settings};
 
 const ENTRY: &str = "mcplog";
@@ -63,6 +68,32 @@ impl Client {
             _ => "mcpServers",
         }
     }
+}
+
+/// Whether the user's own configuration of a client can be read, and no longer holds this server.
+pub fn has_dropped(client: &str, server: &str) -> bool {
+    let is_its = |known: &&Client| {
+        known.to_possible_value().is_some_and(|it| {
+            client.to_lowercase().replace(' ', "").starts_with(&it.get_name().replace('-', ""))
+        })
+    };
+    let Some(&client) = Client::value_variants().iter().find(is_its) else { return false };
+    let read =
+        |file: PathBuf| Settings::parse(&read_text(&file).ok()?, client == Client::Codex).ok();
+    let Some(own) = client.file(false).ok().and_then(read) else { return false };
+    // Claude Code lists its projects, each with private servers and perhaps a file of shared ones.
+    let projects = own.names(&["projects"]);
+    let files =
+        projects.iter().map(|folder| Path::new(folder).join(".mcp.json")).chain(client.file(true));
+    let holds = |settings: &Settings, path: &[&str]| {
+        settings.names(path).iter().any(|name| slug(name) == slug(server))
+    };
+    let container = client.container();
+    // A plugin's server is in no such file.
+    !(server.starts_with("plugin")
+        || holds(&own, &[container])
+        || projects.iter().any(|project| holds(&own, &["projects", project, container]))
+        || files.filter_map(read).any(|settings| holds(&settings, &[container])))
 }
 
 /// Where Claude Desktop's usual Windows install keeps what it takes for `%APPDATA%`.
@@ -161,7 +192,7 @@ impl Change {
                 let Some((entry, launch)) =
                     entries.iter().find_map(|entry| Some((entry, settings.launch(entry)?)))
                 else {
-                    let known = settings.names(client.container()).join(", ");
+                    let known = settings.names(&[client.container()]).join(", ");
                     bail!(
                         "{} has no server '{name}' that runs a command (it has: {known}). For a remote server, run `mcplog record --listen` and give the client its address.",
                         file.display()

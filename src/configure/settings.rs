@@ -67,8 +67,9 @@ impl Settings {
         Ok(Self { original: syntax.value(), syntax })
     }
 
-    pub fn names(&self, container: &str) -> Vec<&str> {
-        self.original[container]
+    pub fn names(&self, path: &[&str]) -> Vec<&str> {
+        path.iter()
+            .fold(&self.original, |value, key| &value[key])
             .as_object()
             .into_iter()
             .flatten()

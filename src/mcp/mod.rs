@@ -1,6 +1,5 @@
 //! A read-only MCP server on standard input and output, so that an assistant can ask what failed.
 
-pub mod configure;
 mod tools;
 
 use std::sync::Arc;

@@ -91,6 +91,10 @@ impl Request<'_> {
                 let lacks_more = health.indicators.iter().any(lacks_last_call);
                 Ok((health, picture, lacks_more))
             })?;
+        // Logs that were named may be another machine's.
+        if !self.scope.places.is_empty() {
+            health.discount_dropped(crate::configure::has_dropped);
+        }
         doubt_unread(&mut health, &scanned.sources);
         Ok(answer(health, scanned))
     }

@@ -87,6 +87,15 @@ impl<'a, F: FnMut(&Record, Selection)> FilterSink<'a, F> {
         let caveats: BTreeSet<_> =
             blind.filter_map(|&index| formats::named(reports[index].format?)?.caveat).collect();
         let mut notes: Vec<String> = caveats.into_iter().map(String::from).collect();
+        let is_inferred =
+            |name: &&str| formats::inferred().iter().any(|format| format.name == *name);
+        let inferred: BTreeSet<_> = reports.iter().filter_map(|report| report.format).collect();
+        notes.extend(
+            inferred
+                .into_iter()
+                .filter(is_inferred)
+                .map(|name| format!("A log's format was {name}.")),
+        );
         match sinks.iter().map(|sink| sink.untimed).sum() {
             0 => {}
             1 => notes.push("1 call has no time and was left out by the time filter. --since all includes it.".into()),

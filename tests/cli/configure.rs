@@ -79,3 +79,52 @@ fn an_unknown_server_is_named_beside_the_known() {
         .exits(1)
         .says("it has: tides");
 }
+
+#[test]
+fn a_repositorys_entry_is_found_from_a_subfolder_and_one_backup_is_kept() {
+    let scratch = Scratch::with("repo/.git/HEAD", "");
+    scratch.write("repo/sub/a", "");
+    let root = scratch.path("repo").canonicalize().unwrap().display().to_string();
+    scratch.write(
+        ".claude.json",
+        serde_json::json!({"projects": {root: {"mcpServers": {"tides": {"command": "tides"}}}}})
+            .to_string(),
+    );
+    let configure = "mcplog mcp configure --client claude-code --record tides --write";
+    scratch
+        .shell(&format!("cd repo/sub; {configure} && {configure} --remove && {configure}"))
+        .exits(0);
+    assert!(scratch.read(".claude.json").contains("record"));
+    assert_eq!(scratch.shell("ls -A | grep -c bak").out.trim(), "1");
+}
+
+#[test]
+fn a_command_with_its_arguments_in_one_string_is_recorded_as_words() {
+    let scratch = Scratch::with(
+        ".cursor/mcp.json",
+        r#"{"mcpServers": {"tides": {"command": "npx -y tides"}}}"#,
+    );
+    scratch.run("mcp configure --client cursor --record tides --write").exits(0);
+    assert!(
+        scratch
+            .read(".cursor/mcp.json")
+            .replace(char::is_whitespace, "")
+            .contains(r#""--","npx","-y","tides""#)
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_failed_server_that_is_no_longer_configured_is_not_critical() {
+    let scratch = Scratch::new();
+    scratch.copy(&crate::support::fixture("claude-desktop"), ".config/Claude/logs");
+    let health = |servers: &str| {
+        scratch.write(
+            ".config/Claude/claude_desktop_config.json",
+            format!(r#"{{"mcpServers": {servers}}}"#),
+        );
+        scratch.run("health --server maps --until 2026-08-17T10:00")
+    };
+    health(r#"{"maps": {}}"#).exits(2);
+    health("{}").exits(1).says("configuration no longer holds it");
+}

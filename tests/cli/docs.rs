@@ -53,6 +53,14 @@ fn man_pages_and_completions_are_current() {
 }
 
 #[test]
+fn the_help_lists_every_command() {
+    let help = Scratch::new().run("--help").out;
+    for command in mcplog::cli::command().get_subcommands() {
+        assert!(help.contains(&format!("\n  {} ", command.get_name())), "{}", command.get_name());
+    }
+}
+
+#[test]
 fn every_help_has_examples_that_parse() {
     for command in with_subcommands(&mcplog::cli::command()) {
         let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();

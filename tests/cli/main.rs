@@ -18,6 +18,7 @@ mod marcus;
 mod mcp;
 mod privacy;
 mod properties;
+mod proxy;
 mod reconcile;
 mod record;
 mod runs;

@@ -150,6 +150,7 @@ fn only_its_own_old_files_are_compressed_and_removed() {
     scratch.write(&(name(40) + ".gz"), gzip(line));
     scratch.write(&name(50), "someone else's");
     record(&scratch, "--dir rec", &[], "true");
+    eventually("compression", || !scratch.path(&name(10)).exists());
     let exists = [name(3), name(10), name(10) + ".gz", name(40) + ".gz", name(50)]
         .map(|name| scratch.path(&name).exists());
     assert_eq!(exists, [true, false, true, false, true]);
@@ -171,4 +172,69 @@ fn a_recorded_call_is_not_counted_again_from_the_clients_log() {
         scratch.rows("summary --by server rec/b.jsonl @claude-desktop", "server"),
         ["docks"]
     );
+}
+
+/// Waits for what another process is about to do.
+pub fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(50));
+    assert!(
+        (0..1200).any(|_| holds() || {
+            pause();
+            false
+        }),
+        "{what} never came about"
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_hung_call_shows_while_it_hangs_and_the_server_dies_with_the_recorder() {
+    let scratch = Scratch::new();
+    let mut running =
+        scratch.start("record --dir rec -- sh -c 'trap \"\" TERM; echo $$; exec sleep 600'");
+    let server = running.line();
+    running.send(call(1, "chart"));
+    eventually("the warning", || {
+        scratch.run("health --call-timeout 1ms rec").out.contains("chart hanging")
+    });
+    running.child.kill().unwrap();
+    let runs = || {
+        std::fs::read_to_string(format!("/proc/{server}/stat"))
+            .is_ok_and(|stat| !stat.contains(") Z "))
+    };
+    eventually("the server's end", || !runs());
+
+    assert_eq!(scratch.rows("activity rec", "outcome"), ["unanswered"]);
+}
+
+#[test]
+fn a_slow_call_counts_once() {
+    let scratch = Scratch::new();
+    let script = format!(
+        "read line; until grep -qs unanswered rec/*; do sleep 0.1; done; {}",
+        answer(1, json!({"content": []}))
+    );
+    record(&scratch, "--dir rec", &[call(1, "chart")], &script);
+    assert_eq!(scratch.rows("activity rec", "outcome"), ["ok"]);
+}
+
+#[test]
+fn a_launcher_that_forks_keeps_its_connection() {
+    let scratch = Scratch::with("fork.sh", "exec 3<&0; (sleep 1; read line <&3; echo late) &");
+    let mut running = scratch.start("record --dir rec -- sh fork.sh");
+    running.send("{}");
+    assert_eq!(running.line(), "late");
+}
+
+#[test]
+fn a_result_is_not_stored_even_inside_stray_output() {
+    for stray in [
+        r#"Loading{"id": 1, "result": {"text": "PRIVATE"}, "jsonrpc": "2.0"}"#,
+        r#"{"jsonrpc":"2.0","id":1,"result":{"text":"PRIVATE"#,
+    ] {
+        let scratch = Scratch::new();
+        record(&scratch, "--dir rec", &[], &format!("echo '{stray}' > /dev/stdout; cat"));
+        let stored = recorded(&scratch);
+        assert!(stored.contains("stdout-pollution") && !stored.contains("PRIVATE"), "{stored}");
+    }
 }

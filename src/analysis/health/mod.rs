@@ -11,7 +11,7 @@ pub use super::incidents::{Status, Thresholds, ToolLimits};
 pub use watch::Watch;
 
 use super::incidents::Incident;
-use crate::model::{Name, Redact, Report, Text, Time};
+use crate::model::{Name, Redact, Report, Text, Time, sentence};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Redact!)]
 pub struct Window {
@@ -112,6 +112,29 @@ impl Health {
             message,
             ..Indicator::default()
         });
+        self.settle();
+    }
+
+    /// A server that its client's configuration no longer holds is not critical. It is not OK either,
+    /// since an extension or another project's file may still hold it.
+    pub fn discount_dropped(&mut self, has_dropped: impl Fn(&str, &str) -> bool) {
+        for indicator in self
+            .indicators
+            .iter_mut()
+            .filter(|it| (it.check, it.status) == (Check::FailedStart, Status::Critical))
+        {
+            if let Some(incident) = &mut indicator.incident
+                && let Some(client) =
+                    incident.client.filter(|client| has_dropped(client, &incident.server))
+            {
+                indicator.status = Status::Warning;
+                incident.cause = sentence![
+                    client,
+                    "'s configuration no longer holds it; ",
+                    incident.cause.clone()
+                ];
+            }
+        }
         self.settle();
     }
 

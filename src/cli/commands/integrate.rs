@@ -13,11 +13,9 @@ use crate::{
         options::Filters,
         setup::{Setup, to_stdout},
     },
+    configure::{Change, Wish},
     input::recorder_folder,
-    mcp::{
-        self,
-        configure::{Change, Wish},
-    },
+    mcp,
     output::{Profile, Redactor, printable},
     record::{self, Journal, Proxy, Recording, Retention},
     scan::Scope,

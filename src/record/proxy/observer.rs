@@ -94,7 +94,9 @@ impl Observe for Observer {
 impl Observer {
     pub fn new(name: Option<Name>, values: bool) -> Self {
         let (sessions, exchanges, left) = Default::default();
-        Self { life: Lifecycle::new(name), run: run_name(), values, sessions, exchanges, left }
+        let mut life = Lifecycle::new(name);
+        life.launch.http = true;
+        Self { life, run: run_name(), values, sessions, exchanges, left }
     }
 
     fn session(&mut self, key: Option<u64>) -> &mut Session {

@@ -25,7 +25,7 @@ use relay::Relay;
 pub fn record(command: &[OsString], recording: Recording) -> Result<ExitStatus> {
     let (program, arguments) = command.split_first().context("no server command was given")?;
     let name = recording.name.as_deref().map_or_else(|| name_of(command), Name::from);
-    let logger = Logger::start(Observer::new(name, recording.values), recording);
+    let logger = Logger::start(Observer::new(name, command, recording.values), recording);
     let queue = &logger.queue;
     // On Windows `npx` is `npx.cmd`, which `Command` does not look for.
     #[cfg(windows)]

@@ -1,6 +1,6 @@
 //! Turns the bytes that went by into records, with the same pairing that reads captured traffic.
 
-use std::{process::ExitStatus, time::SystemTime};
+use std::{ffi::OsString, process::ExitStatus, time::SystemTime};
 
 use bstr::ByteSlice;
 
@@ -104,10 +104,11 @@ impl Observe for Observer {
 }
 
 impl Observer {
-    pub fn new(name: Name, values: bool) -> Self {
+    pub fn new(name: Name, command: &[OsString], values: bool) -> Self {
         let mut connection = Connection::new(Some(name), needs(values), Some(says_it_failed));
         connection.session = Some(run_name());
         connection.start(&at(SystemTime::now().into()));
+        command.iter().for_each(|word| connection.life.launch.push(&word.to_string_lossy()));
         Self { connection, partial: Default::default(), client_left: false, signalled: false }
     }
 
