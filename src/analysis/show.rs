@@ -12,8 +12,15 @@ use super::{
 };
 use crate::{
     formats::payload,
-    model::{Call, Context, Diagnostic, Location, Needs, Record, Redact, Report, Selection, Text},
+    model::{
+        Call, Context, Diagnostic, Location, Mask, Needs, Record, Redact, Redactable, Report,
+        Selection, Text,
+    },
 };
+
+/// How many lines on each side are shown, and how many are read for masking those.
+const SHOWN: u64 = 3;
+pub const REACH: u64 = 120;
 
 #[derive(Clone, Debug, Serialize, Redact!)]
 pub struct Shown {
@@ -27,7 +34,7 @@ pub struct Shown {
     /// Present only when values were asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub response: Option<Value>,
-    pub lines: Vec<LogLine>,
+    pub lines: Lines,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Redact!)]
@@ -41,6 +48,25 @@ pub struct Beside {
 pub struct LogLine {
     pub line: u64,
     pub text: Text,
+}
+
+/// Lines of a log, with more of the text around them, in which a secret may begin or end.
+#[derive(Clone, Debug, Serialize)]
+#[serde(transparent)]
+pub struct Lines {
+    pub shown: Vec<LogLine>,
+    #[serde(skip)]
+    around: Text,
+}
+
+impl Redactable for Lines {
+    fn redact(&mut self, mask: &dyn Mask) {
+        self.around.redact(mask);
+        self.shown.redact(mask);
+        for line in self.shown.iter_mut().filter(|line| !self.around.contains(&*line.text)) {
+            line.text = "[part of a secret]".into();
+        }
+    }
 }
 
 /// Finds the call at one line of one source.
@@ -76,13 +102,16 @@ impl Finder {
             line,
             text: if values { text } else { payload::without_values(&text) }.into(),
         });
+        let mut shown: Vec<_> = lines.collect();
+        let around = shown.iter().map(|line| &*line.text).collect::<Vec<_>>().join("\n").into();
+        shown.retain(|line| line.line.abs_diff(location.line) <= SHOWN);
         Shown {
             location,
             call: self.call,
             beside: beside.unwrap_or_default(),
             response_names: names.map(Text::from).collect(),
             response: response.filter(|_| values),
-            lines: lines.collect(),
+            lines: Lines { shown, around },
         }
     }
 }

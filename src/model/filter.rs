@@ -130,7 +130,8 @@ impl Filter {
         };
         allows(&self.servers, Some(&event.server))
             && self.run.is_none()
-            && (event.news != TaskNews::ToldToWait || fits_wait())
+            && (!matches!(event.news, TaskNews::ToldToWait | TaskNews::Gridlocked(_))
+                || fits_wait())
     }
 
     fn fits_server(&self, server: Option<&str>) -> bool {

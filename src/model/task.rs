@@ -42,6 +42,8 @@ pub enum TaskNews {
     Deleted,
     /// Of no one task: an agent asked for work and got none.
     ToldToWait,
+    /// Of no one task: the server said again that all are blocked, and no notice may have followed.
+    Gridlocked(Text),
     /// Of no one task: so many are not done.
     Remaining(u32),
 }
@@ -51,6 +53,7 @@ impl Redactable for TaskNews {
         match self {
             Self::WaitsOn(ids) => ids.redact(mask),
             Self::Progress { message: text, .. } | Self::Blocked(text) => text.redact(mask),
+            Self::Gridlocked(text) => text.redact(mask),
             _ => {}
         }
     }

@@ -12,7 +12,7 @@ use crate::{
         calls::{List, Restarts},
         health::{Check, Health, Indicator, Watch, Window},
         incidents::{History, Incident, Kind, Picture, RATE_SPAN},
-        show::{Finder, Shown},
+        show::{Finder, REACH, Shown},
         tasks::{TaskNames, Tasks, TasksBuilder},
     },
     model::{Coverage, Filter, Name, SourceReport, State, Time},
@@ -21,8 +21,6 @@ use crate::{
 
 /// A file with this share of its lines damaged may hide any number of failures.
 const MOSTLY_DAMAGED: f64 = 0.2;
-/// How many lines `show` gives on each side.
-const REACH: u64 = 3;
 
 impl Request<'_> {
     /// Reads further and further back, until older files could not change the answer.
@@ -35,15 +33,15 @@ impl Request<'_> {
     ) -> Result<(T, Picture, Scanned)> {
         scope.lookback = self.settings.thresholds.max_wait.saturating_add(2 * RATE_SPAN);
         loop {
-            let horizon = scope.filter.since.map(|since| since - scope.lookback);
             let (gathered, scanned) = scope.analyse(analysis.clone())?;
+            let horizon = scanned.skipped_until;
             let (result, picture, lacks_more) = finish(gathered, horizon)?;
             let is_settled = scope
                 .filter
                 .since
                 .zip(horizon)
                 .is_none_or(|(since, horizon)| picture.is_settled(since, horizon));
-            if !scanned.skipped_old || is_settled && !lacks_more {
+            if horizon.is_none() || is_settled && !lacks_more {
                 return Ok((result, picture, scanned));
             }
             scope.lookback = scope.lookback.saturating_mul(8);

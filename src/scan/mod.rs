@@ -27,7 +27,7 @@ use crate::{
     analysis::Analysis,
     formats::{Format, Vantage},
     input::{self, Found, Place},
-    model::{Context, Coverage, Filter, Map, Needs, Record, Selection, SourceReport, Zone},
+    model::{Context, Coverage, Filter, Map, Needs, Record, Selection, SourceReport, Time, Zone},
 };
 use plan::Plan;
 
@@ -77,8 +77,8 @@ pub struct Scanned {
     pub sources: Vec<SourceReport>,
     /// What a reader of the answer should know, a sentence or two each.
     pub notes: Vec<String>,
-    /// Files were passed over as too old to matter.
-    pub skipped_old: bool,
+    /// When the newest of the files that were passed over as too old was last written.
+    pub skipped_until: Option<Time>,
 }
 
 impl Scope {

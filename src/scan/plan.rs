@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     input::{self, Encoding, Found, Unpacker, map_all},
-    model::{Needs, SourceReport},
+    model::{Needs, SourceReport, Time},
 };
 
 const UNRECOGNISED: &str = "no known format";
@@ -26,7 +26,7 @@ pub struct Plan {
     pub needs: Needs,
     /// A path that the user named could not be read.
     pub incomplete: bool,
-    pub skipped_old: bool,
+    pub skipped_until: Option<Time>,
 }
 
 impl Plan {
@@ -51,7 +51,7 @@ impl Plan {
         let is_old = |probe: &Probe| horizon.is_some_and(|it| probe.ends_before(it, scope));
         let (files, probed): (_, Vec<_>) =
             probe_all(files, scope, &is_old, &Unpacker::default()).into_iter().unzip();
-        let (reports, logs, incomplete, skipped_old) = Default::default();
+        let (reports, logs, incomplete, skipped_until) = Default::default();
         let mut plan = Self {
             files,
             reports,
@@ -59,7 +59,7 @@ impl Plan {
             planner: Planner::new(needs),
             needs,
             incomplete,
-            skipped_old,
+            skipped_until,
         };
         let mut probes = Vec::new();
         for (index, (found, probed)) in plan.files.iter().zip(probed).enumerate() {
@@ -70,7 +70,7 @@ impl Plan {
                     probe.index = index;
                     report.format = Some(probe.detected.format.name);
                     report.passed_over = is_old.then(|| "older than the period".into());
-                    plan.skipped_old |= is_old;
+                    plan.skipped_until = plan.skipped_until.max(found.modified.filter(|_| is_old));
                     probes.extend((!is_old).then(|| Arc::from(probe)));
                 }
                 Some(Err(Unusable::Empty)) => report.passed_over = Some("empty".into()),

@@ -210,7 +210,7 @@ pub fn run(
         notes: FilterSink::notes(&sinks, &plan.reports),
         coverage: coverage(&plan.reports, plan.incomplete),
         sources: plan.reports,
-        skipped_old: plan.skipped_old,
+        skipped_until: plan.skipped_until,
     })
 }
 

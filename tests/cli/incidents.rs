@@ -262,3 +262,38 @@ fn show_hides_values_unless_asked_and_reads_compressed_files() {
     assert!(!shown.says("window-7").says("aisle-9").out.contains("t0ps3cret"), "{shown:?}");
     scratch.run("show a.jsonl.gz:9").exits(1).says("has no line 9");
 }
+
+#[test]
+fn the_calls_of_other_tools_do_not_mend_one_that_still_fails() {
+    let log: String = (0..12)
+        .map(|n| calls(10 * n, "create_project", 1, 1) + &calls(10 * n + 1, "ping", 1, 0))
+        .collect();
+    let scratch = Scratch::with(CONVERSATION, log + &calls(200, "ping", 60, 0));
+    assert_eq!(found(&scratch, 300), ["failing 00:00"]);
+    let [early, late] =
+        [60, 300].map(|until| scratch.rows(&format!("incidents --until {}", at(until)), "id"));
+    assert_eq!(early, late);
+}
+
+#[test]
+fn a_gridlock_that_returns_before_the_next_notice_is_seen_in_the_python_log() {
+    let scratch = Scratch::with(
+        CONVERSATION,
+        gridlock(&at(0)) + &handout(&at(60), "ana", "Maps", &[]) + &waits(90, 150),
+    );
+    let line = "CRITICAL:src.core.gridlock_detector:🚨 GRIDLOCK DETECTED: 2/2 TODO tasks blocked, 0 in progress\n";
+    scratch.write(PYTHON, [LISTENING, REQUEST, line, &report(120)].concat());
+    assert_eq!(found(&scratch, 160), ["gridlock 00:00 01:00", "gridlock 02:00"]);
+}
+
+#[test]
+fn show_masks_a_secret_that_begins_above_its_lines() {
+    let key = format!(
+        "-----BEGIN PRIVATE KEY-----\n{}-----END PRIVATE KEY-----\n",
+        "UExBTlRFRFBMQU5URUQ\n".repeat(20)
+    );
+    let scratch = Scratch::with(PYTHON, [REQUEST, &key].concat());
+    assert!(
+        !scratch.run(&format!("show {PYTHON}:12")).exits(0).out.contains("UExBTlRFRFBMQU5URUQ")
+    );
+}

@@ -2,7 +2,9 @@
 
 import json
 import os
+import socket
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -31,3 +33,30 @@ def mcplog(tmp_path, environment):
         return subprocess.run([BINARY, *words], cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True, check=True).stdout
 
     return run
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def listen():
+    """Starts the command that is made from a free port on loopback, and gives that port once it answers."""
+    started = []
+
+    def start(command):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        started.append(subprocess.Popen(command(port)))
+        for _ in range(600):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    return port
+            time.sleep(0.1)
+        raise TimeoutError(f"nothing listens on port {port}")
+
+    yield start
+    for process in started:
+        process.kill()
+        process.wait()

@@ -1,42 +1,31 @@
 import base64
 import json
 import re
-import socket
 import subprocess
-import time
 import urllib.request
 
 import chdb
 import duckdb
-from conftest import ROOT, TESTDATA, failure
 from google.protobuf.json_format import MessageToDict, ParseDict
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+from conftest import ROOT, TESTDATA, failure
 
 RULES = ROOT / "docs/examples/alerts.yml"
 
 
-def test_promtool_and_node_exporter_take_the_metrics(mcplog, tmp_path):
+def test_promtool_and_node_exporter_take_the_metrics(mcplog, listen, tmp_path):
     (tmp_path / "odd.jsonl").write_text(failure('a"b\\c\td\ne 港', "no"))
     mcplog("export", "prometheus", "-o", "mcplog.prom", TESTDATA / "marcus", TESTDATA / "claude-desktop", "odd.jsonl")
     written = (tmp_path / "mcplog.prom").read_text()
     subprocess.run(["promtool", "check", "metrics"], input=written, text=True, check=True)
 
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = "127.0.0.1:%d" % free.getsockname()[1]
     flags = ["--collector.disable-defaults", "--collector.textfile", f"--collector.textfile.directory={tmp_path}"]
-    exporter = subprocess.Popen(["prometheus-node-exporter", f"--web.listen-address={address}", *flags])
-    try:
-        for _ in range(300):
-            try:
-                served = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://{address}/metrics").read().decode()
-                break
-            except OSError:
-                time.sleep(0.1)
-    finally:
-        exporter.kill()
+    port = listen(lambda port: ["prometheus-node-exporter", f"--web.listen-address=127.0.0.1:{port}", *flags])
+    served = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://127.0.0.1:{port}/metrics").read().decode()
     assert "\nnode_textfile_scrape_error 0\n" in served
     assert served.count("\nmcplog_") == written.count("\nmcplog_")
-    assert sum(map(int, re.findall(r"^mcplog_calls\{.*\} (\d+)$", served, re.M))) == 29 + 7 + 1
+    assert sum(map(int, re.findall(r"^mcplog_calls\{.*\} (\d+)$", served, re.MULTILINE))) == 29 + 7 + 1
 
 
 def test_the_example_rules_fire_on_real_metrics(mcplog, tmp_path):

@@ -5,15 +5,11 @@ import subprocess
 
 import anyio
 import pytest
-from conftest import BINARY, TESTDATA, failure
 from mcp import Client, MCPError, StdioServerParameters
 
+from conftest import BINARY, TESTDATA, failure
+
 pytestmark = pytest.mark.anyio
-
-
-@pytest.fixture
-def anyio_backend():
-    return "asyncio"
 
 
 @pytest.fixture(params=[[], ["record", "--dir", "recordings", "--", BINARY]], ids=["direct", "recorded"])
@@ -37,7 +33,7 @@ def connect(prefix, era, tmp_path, environment):
 async def test_listing_calling_and_mistakes(connect, era, prefix, mcplog):
     async with connect(TESTDATA / "marcus", TESTDATA / "agent-inspect") as client:
         assert client.protocol_version == era[1] and "untrusted data" in client.instructions
-        assert len((await client.list_tools()).tools) == 19
+        assert len((await client.list_tools()).tools) == 22
         summary = await client.call_tool("get_tool_summary", {"server": "marcus"})
         assert summary.structured_content["totals"]["calls"] == 29
         first = await client.call_tool("get_first_causal_failure", {"runId": "latest-failed"})

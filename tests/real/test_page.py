@@ -4,8 +4,9 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import BINARY, TESTDATA, failure
 from playwright.sync_api import expect, sync_playwright
+
+from conftest import BINARY, TESTDATA, failure
 
 MARKUP = "<img src=x onerror=alert(1)></pre><script>alert(2)</script>{{ 7 * 7 }}"
 

@@ -87,7 +87,7 @@ fn report_changes(reports: &[Arc<Report>]) -> Vec<Fact> {
 pub(super) fn add(
     incidents: &mut [Incident],
     server: &ServerHistory,
-    setbacks: &[(Fact, &'static str)],
+    setbacks: &[Fact],
     reports: &[Arc<Report>],
 ) {
     if incidents.is_empty() {
@@ -97,10 +97,9 @@ pub(super) fn add(
     for incident in incidents {
         let is_stall = matches!(incident.kind, Kind::Gridlock | Kind::NoProgress);
         let mut facts = ends(std::mem::take(&mut incident.facts));
-        let [restarts, setbacks] =
-            [&restarts, setbacks].map(|all| around(all, |(fact, _)| fact.time, incident));
-        let before =
-            restarts.iter().chain(setbacks).filter(|(fact, _)| fact.time <= incident.start);
+        let restarts = around(&restarts, |(fact, _)| fact.time, incident);
+        let setbacks = around(setbacks, |fact| fact.time, incident);
+        let before = restarts.iter().filter(|(fact, _)| fact.time <= incident.start);
         let nearest = before
             .max_by_key(|(fact, _)| fact.time)
             .filter(|_| incident.kind == Kind::Failing && incident.client.is_none());
@@ -115,11 +114,12 @@ pub(super) fn add(
                 error
             ];
         }
-        for near in [restarts, setbacks] {
+        for near in
+            [restarts.iter().map(|(fact, _)| fact).collect::<Vec<_>>(), setbacks.iter().collect()]
+        {
             let is_new = |fact: &&Fact| facts.iter().all(|own| own.location != fact.location);
             let new = near
-                .iter()
-                .map(|(fact, _)| fact)
+                .into_iter()
                 .filter(is_new)
                 .map(|fact| Fact { is_key: fact.is_key && is_stall, ..fact.clone() });
             let new = ends(new.collect());

@@ -71,6 +71,15 @@ impl<'a> Watcher<'a> {
         (0..calls.len()).for_each(|at| watcher.see(at));
         watcher.age(calls.len(), until);
         watcher.judge(calls.len());
+        // Failures that grow old can bring the rate back under the limit with no further call.
+        if watcher.in_a_row == 0
+            && watcher
+                .open
+                .as_ref()
+                .is_some_and(|it| limits.status(it.judged.0, it.judged.1) == Status::Ok)
+        {
+            watcher.close(Closing::ByCall(calls.len() - 1));
+        }
         watcher.closed.extend(watcher.open);
         watcher.closed
     }
@@ -227,7 +236,14 @@ impl Stretch {
             }
             Some(Closing::ByCall(at)) => {
                 let next = calls[self.last_failure + 1];
-                incident.close(next.call.fact(sentence![next.tool, " worked again"]));
+                let tools: Set<_> = failures().map(|it| it.tool).collect();
+                let worked =
+                    calls[self.last_failure + 1..=at].iter().find(|good| tools.contains(good.tool));
+                let words = worked.map_or_else(
+                    || sentence!["calls of other tools worked"],
+                    |it| sentence![it.tool, " worked again"],
+                );
+                incident.close(worked.unwrap_or(&next).call.fact(words));
                 incident.closed = Some(calls[at].time);
             }
             Some(Closing::Lapsed) => {
@@ -268,20 +284,41 @@ pub(super) fn find(server: &ServerHistory, thresholds: &Thresholds, until: Time)
     let mut kept: Vec<(bool, Incident)> = Vec::new();
     let mut standing: Vec<usize> = Vec::new();
     for (_, is_joint, incident) in found {
-        standing.retain(|&at| kept[at].1.reaches(incident.start));
-        let covers = |&&at: &&usize| {
+        standing.retain(|&at| kept[at].1.reaches(incident.start) || kept[at].1.id == incident.id);
+        let overlaps = |&at: &usize| {
             let (other_is_joint, other) = &kept[at];
-            let is_shared = is_joint || other.tool.is_none() || other.tool == incident.tool;
-            *other_is_joint != is_joint && is_shared && other.reaches(incident.last)
+            *other_is_joint != is_joint
+                && (is_joint || other.tool.is_none() || other.tool == incident.tool)
         };
-        match standing.iter().find(covers) {
-            Some(&at) => absorb(&mut kept[at].1, &incident),
-            None => {
+        let outlasts = |other: &Incident| {
+            other.is_open
+                || !incident.is_open && !incident.has_lapsed && other.reaches(incident.last)
+        };
+        let others: Vec<_> = standing.iter().copied().filter(overlaps).collect();
+        // The calls of other tools can close a server's incident, but say nothing of this tool.
+        let is_its_own = |&&at: &&usize| {
+            !is_joint && (kept[at].1.tool.is_some() || kept[at].1.id == incident.id)
+        };
+        match (
+            others.iter().find(|&&at| {
+                outlasts(&kept[at].1)
+                    || is_joint
+                        && (incident.tool.is_some() && kept[at].1.tool == incident.tool
+                            || kept[at].1.id == incident.id)
+            }),
+            others.iter().find(is_its_own),
+        ) {
+            (Some(&at), _) => absorb(&mut kept[at].1, &incident),
+            (None, Some(&at)) => {
+                kept[at] = (false, Incident { id: kept[at].1.id.clone(), ..incident })
+            }
+            (None, None) => {
                 standing.push(kept.len());
                 kept.push((is_joint, incident));
             }
         }
     }
+
     kept.into_iter().map(|(_, incident)| incident).collect()
 }
 

@@ -20,8 +20,8 @@ const LOOP: u64 = 3;
 #[derive(Default)]
 pub(super) struct Work {
     pub incidents: Vec<Incident>,
-    /// Blockers and lost leases, each with a few words for it.
-    pub setbacks: Vec<(Fact, &'static str)>,
+    /// Blockers and lost leases.
+    pub setbacks: Vec<Fact>,
     /// When a task that was handed out came to be held, or (`None`) ceased to be.
     pub held: Vec<(Option<Time>, usize, Option<Sentence>)>,
     /// `None` if no agent asks this server for work.
@@ -73,8 +73,23 @@ impl<'a> Walk<'a> {
     }
 
     fn event(&mut self, event: &'a TaskEvent) {
-        if event.news == TaskNews::ToldToWait {
-            return self.wait(event);
+        match &event.news {
+            TaskNews::ToldToWait => return self.wait(event),
+            TaskNews::Gridlocked(words)
+                if self.open.as_ref().is_none_or(|open| open.kind != Kind::Gridlock) =>
+            {
+                return self.notice(&Fault::new(
+                    FaultKind::Gridlock,
+                    event.time,
+                    words.clone(),
+                    event.location.clone(),
+                ));
+            }
+            TaskNews::Remaining(0) => self.close(
+                Kind::Gridlock,
+                &Fact::new(event.time, sentence!["no task remains"], &event.location),
+            ),
+            _ => {}
         }
         let at = self.board.apply(event);
         // With no place it is another line about the last event, unless it names no task at all.
@@ -99,8 +114,8 @@ impl<'a> Walk<'a> {
                 if task.handouts > 1 { self.repeat(&task, fact) } else { self.advance(&fact) }
             }
             TaskNews::Progress { .. } | TaskNews::Done => self.advance(&fact),
-            TaskNews::Blocked(_) => self.work.setbacks.push((fact.key(), "a blocker")),
-            TaskNews::LeaseLost => self.work.setbacks.push((fact, "a lost lease")),
+            TaskNews::Blocked(_) => self.work.setbacks.push(fact.key()),
+            TaskNews::LeaseLost => self.work.setbacks.push(fact),
             _ => {}
         }
     }
@@ -203,12 +218,12 @@ impl<'a> Walk<'a> {
         let mut causes = Vec::new();
         for (at, waiting) in standing.into_iter().take(MOST) {
             let task = &tasks[at];
-            let before = |since: Option<Time>| {
-                incident
-                    .start
-                    .zip(since)
-                    .map(|(start, since)| sentence![" ", start.since(since), " before it began"])
-            };
+            let before =
+                |since: Option<Time>| {
+                    incident.start.zip(since).filter(|(start, since)| since <= start).map(
+                        |(start, since)| sentence![" ", start.since(since), " before it began"],
+                    )
+                };
             let cause = match (&task.blocker, &task.holder) {
                 (Some(blocker), _) => {
                     let words = blocker.text.as_ref().map(|text| sentence![": ", text]);

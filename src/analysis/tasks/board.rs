@@ -119,7 +119,10 @@ impl Task {
             TaskNews::Reopened => self.enter(TaskState::Todo, event),
             TaskNews::Done => self.enter(TaskState::Done, event),
             TaskNews::Deleted => self.is_deleted = true,
-            TaskNews::Named | TaskNews::ToldToWait | TaskNews::Remaining(_) => {}
+            TaskNews::Named
+            | TaskNews::ToldToWait
+            | TaskNews::Gridlocked(_)
+            | TaskNews::Remaining(_) => {}
         }
     }
 }
@@ -242,6 +245,9 @@ pub fn describe(event: &TaskEvent, task: &Task) -> Option<Sentence> {
         TaskNews::Done => sentence![agent, " finished ", title],
         TaskNews::Deleted => sentence![agent, " removed ", title],
         TaskNews::Named => sentence![agent, " wrote ", title],
-        TaskNews::WaitsOn(_) | TaskNews::ToldToWait | TaskNews::Remaining(_) => return None,
+        TaskNews::WaitsOn(_)
+        | TaskNews::ToldToWait
+        | TaskNews::Gridlocked(_)
+        | TaskNews::Remaining(_) => return None,
     })
 }

@@ -14,7 +14,7 @@ use crate::{
     },
     input::Line,
     json::Json,
-    model::{BlindSpot, Fault, FaultKind, Record, Stamp, TASK_REQUEST, Text, Time},
+    model::{BlindSpot, Fault, FaultKind, Needs, Record, Stamp, TASK_REQUEST, Text, Time},
 };
 
 const GRIDLOCK: &str = "🚨 PROJECT GRIDLOCK DETECTED";
@@ -63,11 +63,14 @@ impl<const HAS_SUCCESSES: bool> Reader for Conversation<HAS_SUCCESSES> {
     fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<Event<'a>, Skip> {
         match classify(line.text) {
             LineKind::NoCall if may_skip(line, source) => Err(Skip::Ignored),
-            LineKind::Message if !source.needs.tasks && may_skip(line, source) => {
+            LineKind::Message
+                if !(source.needs.tasks && Message::may_be_in(line.text))
+                    && may_skip(line, source) =>
+            {
                 Err(Skip::Ignored)
             }
             LineKind::Call(call) => Ok(Event::Call(call)),
-            _ => parse_whole(line.text, source.needs.tasks),
+            _ => parse_whole(line.text, &source.needs),
         }
     }
 
@@ -97,7 +100,7 @@ impl<const HAS_SUCCESSES: bool> Reader for Conversation<HAS_SUCCESSES> {
 }
 
 #[inline(never)]
-fn parse_whole(text: &[u8], wants_tasks: bool) -> Result<Event<'_>, Skip> {
+fn parse_whole<'a>(text: &'a [u8], needs: &Needs) -> Result<Event<'a>, Skip> {
     let line = object(&Line { text, ..Line::default() })?;
     let [event, timestamp, thought, context, tool, message, level, error, retry_reason, response] =
         line.pick([
@@ -124,8 +127,8 @@ fn parse_whole(text: &[u8], wants_tasks: bool) -> Result<Event<'_>, Skip> {
             Err(Skip::Ignored)
         };
     }
-    if wants_tasks && event.is("worker_communication") {
-        let message = Message::new(line.json(), message, stamp(timestamp));
+    if needs.tasks && event.is("worker_communication") {
+        let message = Message::new(line.json(), message, stamp(timestamp), needs.values);
         return message.map(|it| Event::Message(Box::new(it))).ok_or(Skip::Ignored);
     }
     let text = if event.is("pm_logger") { message } else { event };

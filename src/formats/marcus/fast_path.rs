@@ -16,7 +16,7 @@ use crate::{
 pub enum LineKind<'a> {
     /// Neither a call nor a gridlock, as three lines in four are.
     NoCall,
-    /// No call either, but a message between Marcus and an agent, which may be about a task.
+    /// No call either, but a message between Marcus and an agent.
     Message,
     Call(CallLine<'a>),
     /// It must be parsed.

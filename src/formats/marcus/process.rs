@@ -12,8 +12,8 @@ use super::{SERVER, tasks};
 use crate::{
     formats::{python::Entry, reader::Out},
     model::{
-        Fault, FaultKind, Location, Map, Name, Phase, Process, Record, ServerEvent, TaskNews, Time,
-        fingerprint,
+        Fault, FaultKind, Location, Map, Name, Phase, Process, Record, ServerEvent, TaskEvent,
+        TaskNews, Time, fingerprint,
     },
 };
 
@@ -41,6 +41,8 @@ pub enum Sign<'a> {
     LeaseLost(&'a [u8]),
     /// What follows `Task '`.
     Waiting(&'a [u8]),
+    /// What follows `GRIDLOCK DETECTED: `. Unlike the notice, it is not held back for ten minutes.
+    Gridlock(&'a [u8]),
 }
 
 impl<'a> Sign<'a> {
@@ -58,7 +60,7 @@ impl<'a> Sign<'a> {
             b'F' => after("Found expired lease: ").map(Self::LeaseExpired),
             b'R' => after("Recovering task ").map(Self::LeaseLost),
             b'T' => after("Task '").map(Self::Waiting),
-            _ => None,
+            _ => after("🚨 GRIDLOCK DETECTED: ").map(Self::Gridlock),
         }
     }
 }
@@ -74,6 +76,9 @@ pub struct Life {
     ending: Option<Record>,
     /// What each task was last said to wait on, since that is said again for every request.
     waits: Map<u64, u64>,
+    /// It gets the time of the report that the same request goes on to write.
+    gridlock: Option<Box<TaskEvent>>,
+    has_served: bool,
 }
 
 impl Life {
@@ -83,9 +88,13 @@ impl Life {
     }
 
     /// A report was written at this time, while a request was being served.
-    pub fn saw_report(&mut self, time: Time) {
+    pub fn saw_report(&mut self, time: Time, out: &mut Out) {
         const SPACING: std::time::Duration = std::time::Duration::from_secs(10);
         self.clock = self.clock.max(Some(time));
+        if let Some(mut event) = self.gridlock.take() {
+            event.time = Some(time);
+            out.emit(Record::Task(event));
+        }
         if self.earlier_requests.last().is_none_or(|&(last, _)| last + SPACING <= time) {
             self.earlier_requests.push((time, self.requests.saturating_sub(1)));
         }
@@ -138,14 +147,18 @@ impl Life {
             }
             Sign::LeaseLost(text) if out.source.needs.tasks => self.lose_lease(text, out),
             Sign::Waiting(text) if out.source.needs.tasks => self.wait(text, out),
-            Sign::LeaseLost(_) | Sign::Waiting(_) => {}
+            Sign::Gridlock(text) if out.source.needs.tasks => {
+                self.gridlock =
+                    Some(tasks::event(TaskNews::Gridlocked(text.to_str_lossy().into()), None, out))
+            }
+            Sign::LeaseLost(_) | Sign::Waiting(_) | Sign::Gridlock(_) => {}
         }
     }
 
     /// The server is up, so an ending above was not the last.
     #[cold]
     fn serve(&mut self, out: &mut Out) {
-        self.is_serving = true;
+        (self.is_serving, self.has_served) = (true, true);
         self.ending.take().into_iter().for_each(|ending| out.emit(ending));
     }
 
@@ -180,7 +193,7 @@ impl Life {
     pub fn read_error(&mut self, entry: &Entry, out: &mut Out) -> bool {
         let is_bind = entry.text.contains("] error while attempting to bind on address");
         // Only an exception that nothing caught has a frame of the module that was run.
-        let is_uncaught = entry.level.is_none() && entry.text.contains(", in <module>\n");
+        let is_uncaught = entry.level.is_none() && entry.text.contains(", in <module>");
         let has_stopped =
             matches!(self.ending, Some(Record::Server(_))) && launch(&out.source.path).is_some();
         if !(is_bind || is_uncaught)
@@ -204,7 +217,19 @@ impl Life {
     }
 
     pub fn close(self, out: &mut Out) {
-        let Self { requests, earlier_requests, ending, last_request, .. } = self;
+        let Self { requests, earlier_requests, ending, last_request, has_served, .. } = self;
+        if let time @ Some(_) =
+            launch(&out.source.path).filter(|_| !has_served && earlier_requests.is_empty())
+        {
+            let location = Location { line: 1, ..out.location() };
+            out.emit(Record::Server(ServerEvent {
+                hides_calls: false,
+                time,
+                server: Some(SERVER),
+                phase: Phase::Starting,
+                location,
+            }));
+        }
         let (launch, location) =
             (launch(&out.source.path), last_request.unwrap_or_else(|| out.location()));
         let process =

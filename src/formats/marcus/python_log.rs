@@ -42,6 +42,16 @@ fn is_report(message: &[u8]) -> bool {
     )
 }
 
+/// Whether a line can be a header, a clock or the outline of a traceback. Nine in ten are the text of reports.
+#[inline(always)]
+fn may_show_life(line: &[u8]) -> bool {
+    match line {
+        [b'I' | b'W' | b'E' | b'C' | b'D', b'A'..=b'Z', ..] | [b'[' | b'K', ..] => true,
+        [b'T', b'i' | b'r', ..] | [b'0'..=b'9', b'0'..=b'9', ..] | [b' ', b' ', b'F', ..] => true,
+        _ => line.starts_with(b"         "),
+    }
+}
+
 #[derive(Default)]
 pub struct PythonLog {
     entries: Entries<Self>,
@@ -66,7 +76,10 @@ impl Reader for PythonLog {
     type Event<'a> = LogLine<'a>;
 
     #[inline(always)]
-    fn parse<'a>(line: &Line<'a>, _: &Source) -> Result<LogLine<'a>, Skip> {
+    fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<LogLine<'a>, Skip> {
+        if !source.needs.diagnostics && !may_show_life(line.text) {
+            return Err(Skip::Ignored);
+        }
         Ok(LogLine::parse(line.text))
     }
 
@@ -86,7 +99,7 @@ impl Reader for PythonLog {
                     text.strip_prefix(b"Timestamp: ").filter(|_| !out.source.needs.diagnostics);
                 if let Some(time) = stamp.and_then(Time::parse) {
                     out.saw(Some(time));
-                    self.life.saw_report(time);
+                    self.life.saw_report(time, out);
                 }
                 None
             }
@@ -116,7 +129,7 @@ impl PythonLog {
         if is_report(entry.text.as_bytes()) {
             let Some(report) = report::parse(&entry, out.source) else { return };
             if !report.zoneless {
-                self.life.saw_report(report.time);
+                self.life.saw_report(report.time, out);
             }
             out.emit(Record::Report(report.into()));
         } else if let Some(sign) = Sign::of(entry.text.as_bytes()) {

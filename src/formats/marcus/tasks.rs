@@ -1,6 +1,10 @@
 //! What the conversation log says of tasks: in tool lines, in messages between Marcus and its agents,
 //! and in a gridlock's diagnosis. With `--all-tools` there are only the last two.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::{SERVER, call::CallLine};
 use crate::{
     formats::reader::Out,
@@ -16,12 +20,16 @@ pub fn event(news: TaskNews, time: Option<Time>, out: &Out) -> Box<TaskEvent> {
 }
 
 /// A report of progress, from the arguments of its call or the metadata of its message.
-fn progress(fields: Json, message: Option<Text>) -> TaskNews {
+fn progress(fields: Json, message: Option<Text>, values: bool) -> TaskNews {
     let [status, percent] = fields.object().pick(["status", "progress"]);
     match status.keyword() {
         b"completed" => TaskNews::Done,
         b"blocked" => TaskNews::Blocked(message),
-        _ => TaskNews::Progress { percent: percent.float().map(|it| it as u32), message },
+        // Unlike a blocker, it is no error text but the value of an argument.
+        _ => TaskNews::Progress {
+            percent: percent.float().map(|it| it as u32),
+            message: message.filter(|_| values),
+        },
     }
 }
 
@@ -40,7 +48,9 @@ pub fn read_call(line: &CallLine, time: Option<Time>, out: &mut Out) {
     let [handed_id, name, context] =
         response.or(result).get("task").object().pick(["id", "name", "full_context"]);
     let (news, id) = match tool {
-        b"report_task_progress" => (progress(arguments, message.text()), id),
+        b"report_task_progress" => {
+            (progress(arguments, message.text(), out.source.needs.values), id)
+        }
         b"report_blocker" => (TaskNews::Blocked(blocker.text()), id),
         _ => (TaskNews::HandedOut, handed_id),
     };
@@ -88,8 +98,18 @@ enum Says {
 }
 
 impl<'a> Message<'a> {
+    /// Spares parsing the lines that are plainly about something else, which are most.
+    #[inline]
+    pub fn may_be_in(line: &[u8]) -> bool {
+        static KEY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""message": ""#));
+        let text = KEY.find(line).map(|at| &line[at + KEY.needle().len()..]);
+        text.is_none_or(|text| {
+            matches!(text.first_chunk(), Some(b"Task a" | b"No sui" | b"Progre" | b"Report"))
+        })
+    }
+
     /// `None` if it says nothing of tasks.
-    pub fn new(line: Json<'a>, message: Json, stamp: Option<Stamp>) -> Option<Self> {
+    pub fn new(line: Json<'a>, message: Json, stamp: Option<Stamp>, values: bool) -> Option<Self> {
         let text = message.str()?;
         let [agent, metadata] = line.object().pick(["worker_id", "metadata"]);
         let says = if text.starts_with("Task assigned: ") {
@@ -100,7 +120,7 @@ impl<'a> Message<'a> {
             Says::Accepted
         } else if let Some(update) = text.strip_prefix("Progress update: ") {
             let words = update.rsplit_once(" (").map_or(update, |(words, _)| words);
-            Says::Claim(progress(metadata, Some(words.into())))
+            Says::Claim(progress(metadata, Some(words.into()), values))
         } else {
             Says::Claim(TaskNews::Blocked(Some(text.strip_prefix("Reporting blocker: ")?.into())))
         };

@@ -194,7 +194,10 @@ fn credentials(text: &str, start: usize, line: &str) -> Option<Range<usize>> {
 }
 
 fn assigned(found: &Found) -> Option<Range<usize>> {
-    let (name, start) = (found.group(1), found.range().start);
+    let (name, rest) = (found.group(1), &found.text[found.range().start..]);
+    // A quoted value may stand on the next line.
+    let is_below = rest.trim_start().starts_with(['"', '\'']);
+    let start = found.text.len() - if is_below { rest.trim_start() } else { rest }.len();
     // The lexer's kind of token, the shell's folder, and a count of tests.
     let is_other = found.before().ends_with("nexpected ")
         || name == "pass"

@@ -109,7 +109,7 @@ pub fn draw(shown: &Shown, options: &RenderOptions, document: &mut Document) {
         }
     }
     document.heading(&shown.location);
-    let rows = shown.lines.iter().map(|line| {
+    let rows = shown.lines.shown.iter().map(|line| {
         let (tone, mark) =
             if line.line == shown.location.line { (Tone::Strong, "> ") } else { (Tone::Faint, "") };
         [
