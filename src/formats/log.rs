@@ -10,7 +10,7 @@ use super::{
     reader::{Out, Reader, Skip, Source},
 };
 use crate::{
-    input::{Chunk, Label, Line, Lost},
+    input::{Chunk, Label, Layout, Line, Lost},
     json::Json,
     model::{Clock, Map, Origin, ReadStats, Record},
 };
@@ -252,18 +252,23 @@ impl<R: Reader> Log for Mutex<State<R>> {
         let arena = Bump::new();
         let mut parser =
             Parser { state: self, turn, source, waiting: Vec::new(), acceptor: None, sink };
-        let counted = source.layout.for_each(
-            chunk.text(),
-            &arena,
-            #[inline(always)]
-            |line| {
-                if line.text.starts_with(b"[") && source.format.json {
-                    parser.read_array(line)
-                } else {
-                    parser.read(line)
-                }
-            },
-        );
+        let places =
+            source.layout.wrapper.is_none().then(|| R::skim(chunk.text(), source)).flatten();
+        let counted = match places {
+            Some(places) => Layout::lines_at(chunk.text(), &places, |line| parser.read(line)),
+            None => source.layout.for_each(
+                chunk.text(),
+                &arena,
+                #[inline(always)]
+                |line| {
+                    if line.text.starts_with(b"[") && source.format.json {
+                        parser.read_array(line)
+                    } else {
+                        parser.read(line)
+                    }
+                },
+            ),
+        };
         let mut lines = counted.lines;
         if chunk.overlong {
             parser.waiting.push((Line { span: 1, ..Line::default() }, Err(Skip::Damaged)));

@@ -29,6 +29,12 @@ pub trait Reader: Default + Send + 'static {
 
     fn accept(&mut self, event: Self::Event<'_>, out: &mut Out) -> Result<(), Skip>;
 
+    /// Where in `text` the only lines that matter have their telling words, if searching for those
+    /// is quicker than looking at every line. The places are in order.
+    fn skim(_text: &[u8], _source: &Source) -> Option<Vec<usize>> {
+        None
+    }
+
     /// No more lines for now: emit what was only waiting to see if the next line belongs to it.
     fn pause(&mut self, _out: &mut Out) {}
 

@@ -94,6 +94,30 @@ impl Layout {
         Counted { lines, lost }
     }
 
+    /// Calls `visit` with each line of a clean, unwrapped `chunk` that holds one of `places`, which are in order.
+    #[inline]
+    pub fn lines_at<'a>(
+        chunk: &'a [u8],
+        places: &[usize],
+        mut visit: impl FnMut(Line<'a>),
+    ) -> Counted {
+        let breaks = |text: &[u8]| memchr::memchr_iter(b'\n', text).count() as u32;
+        let (mut seen, mut index) = (0, 0);
+        for &place in places {
+            let Some(skipped) = chunk.get(seen..place) else { continue };
+            let start = memchr::memrchr(b'\n', skipped).map_or(seen, |at| seen + at + 1);
+            let end = memchr::memchr(b'\n', &chunk[place..]).map_or(chunk.len(), |at| place + at);
+            index += if start > seen { breaks(skipped) } else { 0 };
+            visit(Line { text: trim(&chunk[start..end]), index, span: 1, label: None });
+            (seen, index) = (end + 1, index + 1);
+        }
+        let rest = chunk.get(seen..).unwrap_or_default();
+        Counted {
+            lines: index + breaks(rest) + u32::from(rest.last().is_some_and(|&byte| byte != b'\n')),
+            lost: Vec::new(),
+        }
+    }
+
     /// The length of the longest start of `bytes` that holds only whole records.
     pub fn whole_records(&self, bytes: &[u8]) -> Option<usize> {
         let mut arena = Bump::new();

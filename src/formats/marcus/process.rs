@@ -27,6 +27,17 @@ fn launch(path: &Path) -> Option<Time> {
     Time::from_seconds(wall.and_utc().timestamp())
 }
 
+const REQUEST: &str = "Processing request of type CallToolRequest";
+const BUILT: &str = "Assignment lease system initialized";
+const LISTENING: &str = "Uvicorn running on ";
+const STOPPING: &str = "Shutting down";
+/// Over stdio there is no other sign of a clean stop.
+const MONITOR_STOPPED: &str = "Lease monitor cancelled";
+const LEASE_EXPIRED: &str = "Found expired lease: ";
+/// How the messages begin that matter even if tasks do not.
+pub const OPENINGS: [&str; 6] =
+    [REQUEST, BUILT, LISTENING, STOPPING, MONITOR_STOPPED, LEASE_EXPIRED];
+
 /// A message that tells of the process.
 #[derive(Clone, Copy)]
 pub enum Sign<'a> {
@@ -51,13 +62,12 @@ impl<'a> Sign<'a> {
         let starts = |start: &str| message.starts_with(start.as_bytes());
         let after = |start: &str| message.strip_prefix(start.as_bytes());
         match message.first()? {
-            b'P' => starts("Processing request of type CallToolRequest").then_some(Self::Request),
-            b'A' => starts("Assignment lease system initialized").then_some(Self::Built),
-            b'U' => starts("Uvicorn running on ").then_some(Self::Listening),
-            b'S' => starts("Shutting down").then_some(Self::Stopping),
-            // Over stdio there is no other sign of a clean stop.
-            b'L' => starts("Lease monitor cancelled").then_some(Self::Stopping),
-            b'F' => after("Found expired lease: ").map(Self::LeaseExpired),
+            b'P' => starts(REQUEST).then_some(Self::Request),
+            b'A' => starts(BUILT).then_some(Self::Built),
+            b'U' => starts(LISTENING).then_some(Self::Listening),
+            b'S' => starts(STOPPING).then_some(Self::Stopping),
+            b'L' => starts(MONITOR_STOPPED).then_some(Self::Stopping),
+            b'F' => after(LEASE_EXPIRED).map(Self::LeaseExpired),
             b'R' => after("Recovering task ").map(Self::LeaseLost),
             b'T' => after("Task '").map(Self::Waiting),
             _ => after("🚨 GRIDLOCK DETECTED: ").map(Self::Gridlock),

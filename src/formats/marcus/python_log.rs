@@ -1,10 +1,13 @@
 //! Marcus's standard error, which holds the Diagnostic Reports, any tracebacks, and the signs of its life.
 
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
 use bstr::ByteSlice;
 
 use super::{
     SERVER,
-    process::{Life, Sign},
+    process::{Life, OPENINGS, Sign},
     report,
 };
 use crate::{
@@ -42,16 +45,6 @@ fn is_report(message: &[u8]) -> bool {
     )
 }
 
-/// Whether a line can be a header, a clock or the outline of a traceback. Nine in ten are the text of reports.
-#[inline(always)]
-fn may_show_life(line: &[u8]) -> bool {
-    match line {
-        [b'I' | b'W' | b'E' | b'C' | b'D', b'A'..=b'Z', ..] | [b'[' | b'K', ..] => true,
-        [b'T', b'i' | b'r', ..] | [b'0'..=b'9', b'0'..=b'9', ..] | [b' ', b' ', b'F', ..] => true,
-        _ => line.starts_with(b"         "),
-    }
-}
-
 #[derive(Default)]
 pub struct PythonLog {
     entries: Entries<Self>,
@@ -76,10 +69,7 @@ impl Reader for PythonLog {
     type Event<'a> = LogLine<'a>;
 
     #[inline(always)]
-    fn parse<'a>(line: &Line<'a>, source: &Source) -> Result<LogLine<'a>, Skip> {
-        if !source.needs.diagnostics && !may_show_life(line.text) {
-            return Err(Skip::Ignored);
-        }
+    fn parse<'a>(line: &Line<'a>, _: &Source) -> Result<LogLine<'a>, Skip> {
         Ok(LogLine::parse(line.text))
     }
 
@@ -111,6 +101,21 @@ impl Reader for PythonLog {
         let time = out.time(stamp);
         self.life.read(sign, time, out);
         Ok(())
+    }
+
+    /// Nine lines in ten are the text of reports, which counting calls does not need.
+    fn skim(text: &[u8], source: &Source) -> Option<Vec<usize>> {
+        /// These begin entries of several lines, or show colour, padding or Rich's layout.
+        const UNUSUAL: [&str; 5] = ["Traceback", "ERROR", "\x1b[0m", "\0\0\0\0", "INFO    "];
+        static WORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+            let words = UNUSUAL.iter().chain(&OPENINGS).chain(&["Timestamp: "]);
+            AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words).ok()
+        });
+        let words = WORDS.as_ref().filter(|_| !source.needs.diagnostics && !source.needs.tasks)?;
+        words
+            .find_iter(text)
+            .map(|word| (word.pattern().as_usize() >= UNUSUAL.len()).then(|| word.start()))
+            .collect()
     }
 
     fn pause(&mut self, out: &mut Out) {

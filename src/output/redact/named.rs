@@ -6,7 +6,7 @@ use regex::bytes::Regex;
 
 use super::{
     rules::{Found, MASK, Rule, compile},
-    words::{Secrecy, begins_sentence, is_message, looks_random, secrecy},
+    words::{Secrecy, begins_sentence, is_message, is_mixed, looks_random, secrecy},
 };
 
 /// Every secret's name has one of these in it.
@@ -56,8 +56,13 @@ pub fn rules() -> Vec<Rule> {
         }),
         Rule::new(
             HINTS,
-            format!(r"((?i:api |access |secret )?){name}(?: is| was| provided:)? ()"),
+            format!(r"((?i:api |access )?){name}(?: is| was| provided:)? ()"),
             in_prose,
+        ),
+        Rule::new(
+            &["pass", "secret", "token", "cred", "auth", "key"],
+            r"[A-Za-z0-9][\w+-]{11,}",
+            near_talk,
         ),
     ]
 }
@@ -236,15 +241,35 @@ fn in_prose(found: &Found) -> Option<Range<usize>> {
         Value::Nested(_) => return None,
     };
     let value = &found.text[range.clone()];
-    let is_mixed = value.len() >= 6
+    let has_both = value.len() >= 6
         && value.contains(|c: char| c.is_ascii_digit())
         && value.contains(char::is_alphabetic);
     let is_chosen = secrecy == Secrecy::Password
         && found.group(2).len() > 4
-        && (is_quoted || is_mixed)
+        && (is_quoted || has_both)
         && !is_message(value);
     let is_long = value.len() >= if secrecy == Secrecy::Possible { 16 } else { 10 };
     (is_chosen || is_long && looks_random(value))
         .then_some(range)
         .filter(|_| !value.trim_end_matches('=').contains('='))
+}
+
+/// A word that is plainly random, in a message about a secret, is that secret unless it is called an id.
+fn near_talk(found: &Found) -> Option<Range<usize>> {
+    const REACH: usize = 100;
+    static TALK: LazyLock<Regex> = LazyLock::new(|| {
+        compile(r"(?i)pass(?:word|wd|\b)|secret|token\b|credential|\bauth\b|api.?key")
+    });
+    static ID: LazyLock<Regex> = LazyLock::new(|| {
+        compile(r"(?:(?i:\bid|[_-]id|kid|request|trace|fingerprint|sha\d*|version)|Id|ID)\W{1,4}$")
+    });
+    let (word, Range { start, end }, text) = (found.target(), found.range(), found.text.as_bytes());
+    let is_prefixed = word
+        .split_once(['_', '-'])
+        .is_some_and(|(prefix, _)| prefix.bytes().all(|byte| byte.is_ascii_lowercase()));
+    let (before, after) =
+        (&text[start.saturating_sub(REACH)..start], &text[end..text.len().min(end + REACH / 2)]);
+    let is_random = is_mixed(word) && looks_random(word) && !is_prefixed;
+    (is_random && !ID.is_match(before) && (TALK.is_match(before) || TALK.is_match(after)))
+        .then_some(start..end)
 }

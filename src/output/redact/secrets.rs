@@ -5,7 +5,7 @@ use std::{ops::Range, sync::LazyLock};
 use super::{
     named::{self, GAP},
     rules::{Found, Rule, Rules, whole},
-    words::{is_message, looks_random},
+    words::{is_message, is_mixed, looks_random},
 };
 
 /// How issuers begin their tokens. Twenty or more characters that look random follow.
@@ -88,7 +88,7 @@ const PREFIXES: &[&str] = &[
 /// A prefix can also begin a name, as in `sk-implement-login-page`.
 fn issued(found: &Found) -> Option<Range<usize>> {
     let token = found.target().trim_end_matches('.');
-    let has_long_run = token.split(['-', '_', '.']).any(|run| {
+    let has_long_run = token.split(['-', '_', '.', '/', '=']).any(|run| {
         run.len() >= 16
             && (looks_random(run) || run.contains(|c: char| c.is_ascii_digit()) || run.len() >= 20)
     });
@@ -96,7 +96,7 @@ fn issued(found: &Found) -> Option<Range<usize>> {
         ["xox", "xapp-", "sk_", "rk_", "gh", "github_pat_", "glpat-", "AIza", "ya29."]
             .iter()
             .any(|start| token.starts_with(start));
-    (has_long_run || is_unmistakable || token.len() >= 24 && looks_random(token))
+    (has_long_run || is_unmistakable || token.len() >= 24 && is_mixed(token) && looks_random(token))
         .then(|| found.range().start..found.range().start + token.len())
 }
 
@@ -160,7 +160,7 @@ pub static SECRETS: LazyLock<Rules> = LazyLock::new(|| {
         ),
         Rule::new(
             &["/bot", "hooks"],
-            r"/bot(\d{6,}:[\w-]{30,})|(?:hooks\.slack\.com/\w+|discord(?:app)?\.com/api/webhooks)/([\w/-]{8,})",
+            r"/bot(\d{6,}:[\w-]{30,})|(?:hooks\.[\w.]+/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks)/([\w/-]{8,})",
             whole,
         ),
         Rule::new(&["@"], r#"://[^\s/:@\["']*:([^\s"]+)@|://([\w-]{16,})@"#, unless_port),
@@ -231,6 +231,7 @@ pub static SECRETS: LazyLock<Rules> = LazyLock::new(|| {
             whole,
         ),
     ];
+    rules.push(Rule::new(&["pdo"], r"PDO(?:->__construct)?\('[^']*', '[^']*', '([^']+)'", whole));
     rules.extend(named::rules());
     Rules::new(rules)
 });

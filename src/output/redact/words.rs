@@ -59,7 +59,7 @@ pub fn secrecy(name: &str) -> Option<Secrecy> {
         let before = at.checked_sub(1).map_or("", |at| words[at]);
         let secrecy = match () {
             () if is_in(PASSWORDS, word)
-                || ends_with(word, "password passwd storepass keypass") =>
+                || ends_with(word, "password passwd storepass keypass requirepass") =>
             {
                 Secrecy::Password
             }
@@ -100,6 +100,14 @@ fn is_wordy(value: &str) -> bool {
     // Random text changes case, or to digits, every second character or so.
     let joints = value.bytes().filter(|byte| !byte.is_ascii_alphanumeric()).count();
     4 * words >= 3 * letters && 4 * (count - joints.min(count)) <= value.len() + 4
+}
+
+/// Whether it has small letters, capitals, and digits or many changes between the two.
+pub fn is_mixed(value: &str) -> bool {
+    let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
+    has(u8::is_ascii_lowercase)
+        && has(u8::is_ascii_uppercase)
+        && (has(u8::is_ascii_digit) || 3 * parts(value).count() > value.len())
 }
 
 pub fn looks_random(value: &str) -> bool {
