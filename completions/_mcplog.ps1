@@ -41,7 +41,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcplog' -ScriptBlock {
             [CompletionResult]::new('report', 'report', [CompletionResultType]::ParameterValue, 'Write one self-contained HTML page')
             [CompletionResult]::new('serve', 'serve', [CompletionResultType]::ParameterValue, 'Show that page live on this machine, with an API and metrics')
             [CompletionResult]::new('evidence', 'evidence', [CompletionResultType]::ParameterValue, 'Write a redacted, checked bundle to hand over, or verify one')
-            [CompletionResult]::new('record', 'record', [CompletionResultType]::ParameterValue, 'Run a stdio server unchanged, and log its calls')
+            [CompletionResult]::new('record', 'record', [CompletionResultType]::ParameterValue, 'Stand between a client and a server, on stdio or HTTP, and log the calls')
             [CompletionResult]::new('mcp', 'mcp', [CompletionResultType]::ParameterValue, 'Offer these analyses to an assistant, as a read-only MCP server')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
@@ -541,11 +541,14 @@ Register-ArgumentCompleter -Native -CommandName 'mcplog' -ScriptBlock {
         }
         'mcplog;record' {
             [CompletionResult]::new('--dir', '--dir', [CompletionResultType]::ParameterName, 'The folder to log in [default: mcplog/recordings in your state folder]')
-            [CompletionResult]::new('--name', '--name', [CompletionResultType]::ParameterName, 'The server''s name in the log [default: from its command]')
+            [CompletionResult]::new('--name', '--name', [CompletionResultType]::ParameterName, 'The server''s name in the log [default: from its command or address]')
             [CompletionResult]::new('--compress-after', '--compress-after', [CompletionResultType]::ParameterName, 'Compress the files of days further back than this')
             [CompletionResult]::new('--remove-after', '--remove-after', [CompletionResultType]::ParameterName, 'Remove the files of days further back than this')
             [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The TOML configuration [default: MCPLOG_CONFIG, else mcplog/config.toml in your configuration folder]')
+            [CompletionResult]::new('--listen', '--listen', [CompletionResultType]::ParameterName, 'Be a reverse proxy here: a port on loopback, or HOST:PORT')
+            [CompletionResult]::new('--upstream', '--upstream', [CompletionResultType]::ParameterName, 'The server to pass requests on to')
             [CompletionResult]::new('--values', '--values', [CompletionResultType]::ParameterName, 'Store the values of arguments, and not only their names')
+            [CompletionResult]::new('--tidy', '--tidy', [CompletionResultType]::ParameterName, 'Only compress and remove old days')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -596,7 +599,7 @@ Register-ArgumentCompleter -Native -CommandName 'mcplog' -ScriptBlock {
             [CompletionResult]::new('report', 'report', [CompletionResultType]::ParameterValue, 'Write one self-contained HTML page')
             [CompletionResult]::new('serve', 'serve', [CompletionResultType]::ParameterValue, 'Show that page live on this machine, with an API and metrics')
             [CompletionResult]::new('evidence', 'evidence', [CompletionResultType]::ParameterValue, 'Write a redacted, checked bundle to hand over, or verify one')
-            [CompletionResult]::new('record', 'record', [CompletionResultType]::ParameterValue, 'Run a stdio server unchanged, and log its calls')
+            [CompletionResult]::new('record', 'record', [CompletionResultType]::ParameterValue, 'Stand between a client and a server, on stdio or HTTP, and log the calls')
             [CompletionResult]::new('mcp', 'mcp', [CompletionResultType]::ParameterValue, 'Offer these analyses to an assistant, as a read-only MCP server')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')

@@ -1544,7 +1544,7 @@ _mcplog() {
             return 0
             ;;
         mcplog__subcmd__record)
-            opts="-h --dir --name --values --compress-after --remove-after --config --help"
+            opts="-h --dir --name --values --compress-after --remove-after --config --listen --upstream --tidy --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1567,6 +1567,14 @@ _mcplog() {
                     return 0
                     ;;
                 --config)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --listen)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --upstream)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -42,7 +42,7 @@ complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "export" -d 'Write met
 complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "report" -d 'Write one self-contained HTML page'
 complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "serve" -d 'Show that page live on this machine, with an API and metrics'
 complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "evidence" -d 'Write a redacted, checked bundle to hand over, or verify one'
-complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "record" -d 'Run a stdio server unchanged, and log its calls'
+complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "record" -d 'Stand between a client and a server, on stdio or HTTP, and log the calls'
 complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "mcp" -d 'Offer these analyses to an assistant, as a read-only MCP server'
 complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "completions" -d 'Print a completion script'
 complete -c mcplog -n "__fish_mcplog_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -577,11 +577,14 @@ strict\t'Also drop all free text'"
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -l values -d 'Show the values of arguments, and not only their names'
 complete -c mcplog -n "__fish_mcplog_using_subcommand evidence" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c mcplog -n "__fish_mcplog_using_subcommand record" -l dir -d 'The folder to log in [default: mcplog/recordings in your state folder]' -r -F
-complete -c mcplog -n "__fish_mcplog_using_subcommand record" -l name -d 'The server\'s name in the log [default: from its command]' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand record" -l name -d 'The server\'s name in the log [default: from its command or address]' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand record" -l compress-after -d 'Compress the files of days further back than this' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand record" -l remove-after -d 'Remove the files of days further back than this' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand record" -l config -d 'The TOML configuration [default: MCPLOG_CONFIG, else mcplog/config.toml in your configuration folder]' -r -F
+complete -c mcplog -n "__fish_mcplog_using_subcommand record" -l listen -d 'Be a reverse proxy here: a port on loopback, or HOST:PORT' -r
+complete -c mcplog -n "__fish_mcplog_using_subcommand record" -l upstream -d 'The server to pass requests on to' -r
 complete -c mcplog -n "__fish_mcplog_using_subcommand record" -l values -d 'Store the values of arguments, and not only their names'
+complete -c mcplog -n "__fish_mcplog_using_subcommand record" -l tidy -d 'Only compress and remove old days'
 complete -c mcplog -n "__fish_mcplog_using_subcommand record" -s h -l help -d 'Print help'
 complete -c mcplog -n "__fish_mcplog_using_subcommand mcp; and not __fish_seen_subcommand_from configure" -l input-format -d 'Read every file as this format, or by the definition in FILE.toml, rather than going by its content' -r -F
 complete -c mcplog -n "__fish_mcplog_using_subcommand mcp; and not __fish_seen_subcommand_from configure" -l tz -d 'The zone for display, for hours and days, and for typed times [default: local]' -r
@@ -623,7 +626,7 @@ complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_
 complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "report" -d 'Write one self-contained HTML page'
 complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "serve" -d 'Show that page live on this machine, with an API and metrics'
 complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "evidence" -d 'Write a redacted, checked bundle to hand over, or verify one'
-complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "record" -d 'Run a stdio server unchanged, and log its calls'
+complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "record" -d 'Stand between a client and a server, on stdio or HTTP, and log the calls'
 complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "mcp" -d 'Offer these analyses to an assistant, as a read-only MCP server'
 complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "completions" -d 'Print a completion script'
 complete -c mcplog -n "__fish_mcplog_using_subcommand help; and not __fish_seen_subcommand_from summary failures correlate health incidents tasks show sources activity servers runs compare export report serve evidence record mcp completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -64,10 +64,13 @@ impl<E: Seen> Logger<E> {
     }
 }
 
+/// A call's session, id and start.
+type Identity = ([Option<Name>; 2], Option<Time>);
+
 struct Writer {
     recording: Recording,
-    /// The open calls that have been written, by session, id and start: when, and with what last progress.
-    written: Map<([Option<Name>; 2], Option<Time>), (Time, Option<Time>)>,
+    /// The open calls that have been written, each with when, and with what last progress.
+    written: Map<Identity, (Time, Option<Time>)>,
     /// The current minute, and the standard error met in it.
     stderr_kept: (i64, usize),
 }

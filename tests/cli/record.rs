@@ -232,8 +232,8 @@ fn a_result_is_not_stored_even_inside_stray_output() {
         r#"Loading{"id": 1, "result": {"text": "PRIVATE"}, "jsonrpc": "2.0"}"#,
         r#"{"jsonrpc":"2.0","id":1,"result":{"text":"PRIVATE"#,
     ] {
-        let scratch = Scratch::new();
-        record(&scratch, "--dir rec", &[], &format!("echo '{stray}' > /dev/stdout; cat"));
+        let scratch = Scratch::with("stray", format!("{stray}\n"));
+        record(&scratch, "--dir rec", &[], "cat stray -");
         let stored = recorded(&scratch);
         assert!(stored.contains("stdout-pollution") && !stored.contains("PRIVATE"), "{stored}");
     }

@@ -208,8 +208,11 @@ impl<'a> Walk<'a> {
     fn explain(&self, incident: &mut Incident, time: Option<Time>, location: &Location) {
         const MOST: usize = 3;
         let (tasks, dependents) = (&self.board.tasks, self.board.dependents());
+        // In a gridlock nothing is in progress, whatever the logs last showed.
+        let last =
+            if incident.kind == Kind::Gridlock { TaskState::Blocked } else { TaskState::Held };
         let mut standing: Vec<_> = (0..tasks.len())
-            .filter(|&at| tasks[at].is_open() && tasks[at].state < TaskState::Todo)
+            .filter(|&at| tasks[at].is_open() && tasks[at].state <= last)
             .map(|at| (at, dependents.count(at)))
             .collect();
         standing.sort_by_key(|&(at, waiting)| {

@@ -202,8 +202,15 @@ impl Life {
     /// Whether an error or a traceback is one that kept the server from starting.
     pub fn read_error(&mut self, entry: &Entry, out: &mut Out) -> bool {
         let is_bind = entry.text.contains("] error while attempting to bind on address");
-        // Only an exception that nothing caught has a frame of the module that was run.
-        let is_uncaught = entry.level.is_none() && entry.text.contains(", in <module>");
+        // Only the traceback of an exception that nothing caught begins in the module that was run.
+        let is_uncaught = entry
+            .text
+            .split("Traceback (most recent call last):\n")
+            .skip(1)
+            .filter_map(|frames| frames.lines().next())
+            .any(|frame| {
+                frame.ends_with(", in <module>") || frame.ends_with(", in _run_module_as_main")
+            });
         let has_stopped =
             matches!(self.ending, Some(Record::Server(_))) && launch(&out.source.path).is_some();
         if !(is_bind || is_uncaught)

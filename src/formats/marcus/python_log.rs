@@ -105,8 +105,17 @@ impl Reader for PythonLog {
 
     /// Nine lines in ten are the text of reports, which counting calls does not need.
     fn skim(text: &[u8], source: &Source) -> Option<Vec<usize>> {
-        /// These begin entries of several lines, or show colour, padding or Rich's layout.
-        const UNUSUAL: [&str; 5] = ["Traceback", "ERROR", "\x1b[0m", "\0\0\0\0", "INFO    "];
+        /// These belong to entries of several lines, or show colour, padding or Rich's layout.
+        const UNUSUAL: [&str; 8] = [
+            "Traceback",
+            "ERROR",
+            "  File \"",
+            "KeyboardInterrupt",
+            "\x1b[0m",
+            "\0\0\0\0",
+            "INFO    ",
+            "            ",
+        ];
         static WORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
             let words = UNUSUAL.iter().chain(&OPENINGS).chain(&["Timestamp: "]);
             AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words).ok()
@@ -131,6 +140,7 @@ impl Reader for PythonLog {
 
 impl PythonLog {
     fn use_entry(&mut self, entry: Entry, out: &mut Out) {
+        let wants_text = out.source.needs.diagnostics;
         if is_report(entry.text.as_bytes()) {
             let Some(report) = report::parse(&entry, out.source) else { return };
             if !report.zoneless {
@@ -141,9 +151,12 @@ impl PythonLog {
             // Rich's rows come only as whole entries.
             self.life.read(sign, entry.time, out);
         } else if !self.life.read_error(&entry, out) {
-            let Some(diagnostic) = entry.diagnostic(Some(SERVER)) else { return };
+            let Some(diagnostic) = entry.diagnostic(Some(SERVER)).filter(|_| wants_text) else {
+                return;
+            };
             out.emit(diagnostic);
         }
-        out.used(entry.lines);
+        // Skimming sees only some of an entry's lines.
+        out.used(if wants_text { entry.lines } else { 1 });
     }
 }

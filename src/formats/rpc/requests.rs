@@ -79,6 +79,10 @@ impl Requests {
         self.count + self.interim.len() + self.tasks.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     pub fn open_calls(&self) -> impl Iterator<Item = &Call> {
         let direct = self.open.values().flatten().filter_map(|open| match open {
             Open::Call(call) => Some(&**call),

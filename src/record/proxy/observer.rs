@@ -80,7 +80,7 @@ impl Observe for Observer {
 
     fn take_records(&mut self) -> Vec<Record> {
         self.life.pause();
-        self.sessions.retain(|_, session| session.requests.len() > 0);
+        self.sessions.retain(|_, session| !session.requests.is_empty());
         std::mem::take(&mut self.life.records)
     }
 
