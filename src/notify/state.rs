@@ -48,7 +48,8 @@ struct Version1 {
 impl From<Version1> for State {
     fn from(old: Version1) -> Self {
         let summary = "what was last alerted, before each incident had an alert of its own".into();
-        let told = Alert { key: old.told_key, status: old.told, summary, ..Alert::blank() };
+        let told =
+            Alert { key: old.told_key, status: old.told, summary, version: 1, ..Alert::default() };
         let told =
             Some(old.undelivered.clone().unwrap_or(told)).filter(|it| it.status != Status::Ok);
         Self {

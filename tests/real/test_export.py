@@ -55,7 +55,7 @@ def test_spans_are_what_the_protobuf_definitions_write(mcplog):
             del span["status"]["message"]
     # Coming back the same shows camelCase keys, integer enums and times as strings.
     assert MessageToDict(ParseDict(request, ExportTraceServiceRequest()), use_integers_for_enums=True) == request
-    assert (len(spans), sum("status" in span for span in spans)) == (29 + 7 + 6, 12 + 3 + 3)
+    assert (len(spans), sum("status" in span for span in spans)) == (29 + 7 + 6, 12 + 4 + 3)
 
 
 def test_duckdb_and_clickhouse_agree_with_summary_on_a_fleet(mcplog, tmp_path, monkeypatch):

@@ -64,7 +64,7 @@ async def test_a_cancelled_call_leaves_the_connection_whole(connect, prefix, tmp
         with anyio.move_on_after(0.02) as waiting:
             await client.call_tool("correlate_failures", {})
         assert waiting.cancelled_caught
-        assert len((await client.list_tools()).tools) == 8
+        assert len((await client.list_tools()).tools) == 11
     if prefix:
         assert json.loads(mcplog("--json", "recordings"))["totals"]["cancelled"] == 1
 

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// This is the generic body, and also what the state file keeps of an alert.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Alert {
     pub version: u32,
     /// The incident's id, or else the check, server and tool. It is the same from opening to closing.
@@ -73,7 +73,8 @@ impl News {
             status: health.status,
             summary: words::headline(health, options),
             window: AlertWindow { since: window.since, until: Some(window.until) },
-            ..Alert::blank()
+            version: 1,
+            ..Alert::default()
         };
         let alert = |indicator: &Indicator| {
             let breach = Breach {
@@ -140,36 +141,6 @@ impl News {
 }
 
 impl Alert {
-    pub fn blank() -> Self {
-        let (
-            key,
-            host,
-            status,
-            previous_status,
-            summary,
-            window,
-            breaches,
-            facts,
-            start,
-            end,
-            next,
-        ) = Default::default();
-        Self {
-            version: 1,
-            key,
-            host,
-            status,
-            previous_status,
-            summary,
-            window,
-            breaches,
-            facts,
-            start,
-            end,
-            next,
-        }
-    }
-
     fn title(&self) -> String {
         let (status, previous) = (<&str>::from(self.status), <&str>::from(self.previous_status));
         let host = printable(&brief(&self.host, 64), &[]).into_owned();
