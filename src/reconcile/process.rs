@@ -73,7 +73,7 @@ impl Processes {
         self.processes.sort_by_key(|process| (process.launch, process.location.order()));
         let launches: Vec<_> = self.processes.iter().filter_map(|process| process.launch).collect();
         let was_launched = |time: Time| {
-            launches[..launches.partition_point(|&launch| launch <= time)]
+            launches[..launches.partition_point(|&launch| launch < time)]
                 .last()
                 .is_some_and(|&launch| time.since(launch) < START_UP)
         };

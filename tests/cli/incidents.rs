@@ -103,6 +103,8 @@ fn steady_traffic_that_ceases_is_silent_unless_the_stop_was_clean() {
     health("--idle-ok").exits(2).says("ana holds 'Maps'");
     scratch.write(PYTHON, [LISTENING, &REQUEST.repeat(22), STOP].concat());
     health("").exits(0).says("marcus stopped cleanly at 10:10:10");
+    scratch.write("logs/marcus_20260309_102000.log", "INFO:src.core.context:Loading\n");
+    assert_eq!(scratch.rows("servers", "state"), ["starting"]);
     assert_eq!(in_log(&calls(0, "ping", 50, 0), 3000), [""; 0], "a burst is not steady");
 }
 

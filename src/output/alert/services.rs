@@ -175,3 +175,24 @@ fn ntfy(alert: &Alert) -> Post {
         body: text[..text.floor_char_boundary(MOST_BYTES)].into(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ntfy_gets_plain_text_that_fits_and_headers_that_are_ascii() {
+        let alert = Alert {
+            host: "küche".into(),
+            status: Status::Critical,
+            facts: vec!["港".repeat(400); 9],
+            ..Alert::default()
+        };
+        let Post { headers, body } = ntfy(&alert);
+        assert!(body.len() <= 4096 && str::from_utf8(&body).is_ok());
+        assert!(
+            headers.contains(&("Priority", "urgent".into()))
+                && headers.iter().all(|(_, value)| value.is_ascii())
+        );
+    }
+}
