@@ -10,7 +10,7 @@ use std::{
 };
 
 use hyper::{
-    HeaderMap, Request, Response,
+    HeaderMap, Request, Response, Uri,
     body::{Body, Incoming},
     http::uri::Authority,
     server::conn::http1,
@@ -29,6 +29,13 @@ pub struct Limits {
 pub fn is_for_loopback(headers: &HeaderMap) -> bool {
     let host = headers.get("Host").and_then(|host| Authority::try_from(host.as_bytes()).ok());
     host.is_some_and(|host| is_loopback(host.host()))
+}
+
+/// `None` unless `url` is an http or https URL.
+pub fn web_address(url: &str) -> Option<Uri> {
+    let is_web =
+        |uri: &Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.host().is_some();
+    url.parse().ok().filter(is_web)
 }
 
 pub fn is_loopback(host: &str) -> bool {

@@ -54,13 +54,7 @@ pub struct Failure {
 
 impl Endpoint {
     pub fn new(url: &str, options: Options) -> Result<Self, String> {
-        let is_web =
-            |uri: &Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.host().is_some();
-        let uri = url
-            .trim()
-            .parse()
-            .ok()
-            .filter(is_web)
+        let uri = crate::http::web_address(url.trim())
             .ok_or("the address must be an http or https URL")?;
         let config = ureq::Agent::config_builder()
             .timeout_global(options.timeout)

@@ -68,13 +68,8 @@ struct Forwarder {
 impl Proxy {
     /// `listen` is a port, which means one on loopback, or an address with a port.
     pub fn bind(listen: &str, upstream: &str) -> Result<Self> {
-        let is_web =
-            |uri: &Uri| matches!(uri.scheme_str(), Some("http" | "https")) && uri.host().is_some();
-        let upstream = upstream
-            .parse()
-            .ok()
-            .filter(is_web)
-            .context("--upstream must be an http or https URL")?;
+        let upstream =
+            http::web_address(upstream).context("--upstream must be an http or https URL")?;
         ensure!(
             upstream.authority().is_some_and(|it| !it.as_str().contains('@')),
             "--upstream takes no password; the client's own headers are passed on"
