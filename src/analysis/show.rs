@@ -98,9 +98,11 @@ impl Finder {
             .filter(|_| self.call.is_some());
         let response = own.and_then(|(_, text)| payload::response(text));
         let names = response.iter().filter_map(Value::as_object).flat_map(Map::keys);
+        // A client's lines can hold chat text, which is never shown.
+        let is_whole = values && location.origin.client.is_none();
         let lines = lines.into_iter().map(|(line, text)| LogLine {
             line,
-            text: if values { text } else { payload::without_values(&text) }.into(),
+            text: if is_whole { text } else { payload::without_values(&text) }.into(),
         });
         let mut shown: Vec<_> = lines.collect();
         let around = shown.iter().map(|line| &*line.text).collect::<Vec<_>>().join("\n").into();

@@ -7,8 +7,9 @@ use bumpalo::Bump;
 
 use super::{Scope, plan::Plan, probe::Probe};
 use crate::{
+    formats::Source,
     input::Found,
-    model::{Location, Needs, Origin},
+    model::{Location, Needs},
 };
 
 impl Scope {
@@ -41,7 +42,7 @@ impl Scope {
             .ok()
             .with_context(|| format!("cannot read {path} again"))?;
 
-        let layout = probe.source(self, Needs::default()).layout;
+        let Source { origin, layout, .. } = probe.source(self, Needs::default());
         let (mut chunks, mut before, mut lines) = (probe.chunks(self.chunk_size)?, 0, Vec::new());
         let wanted = line.saturating_sub(reach)..=line.saturating_add(reach);
         while before < *wanted.end() {
@@ -62,7 +63,6 @@ impl Scope {
             "{path} has no line {line}; it has {before}"
         );
 
-        let origin = Origin { index, path: plan.files[index].label.clone(), client: None };
         Ok((Location { origin: Arc::new(origin), line }, lines))
     }
 }

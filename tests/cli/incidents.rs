@@ -299,3 +299,18 @@ fn show_masks_a_secret_that_begins_above_its_lines() {
         !scratch.run(&format!("show {PYTHON}:12")).exits(0).out.contains("UExBTlRFRFBMQU5URUQ")
     );
 }
+
+#[test]
+fn show_gives_no_chat_text_even_with_values() {
+    let scratch = Scratch::new();
+    scratch.copy(&crate::support::fixture("claude-code/projects"), "projects");
+    let file = crate::support::files_under(&scratch.path("projects"))
+        .into_iter()
+        .find(|it| it.extension().is_some_and(|end| end == "jsonl"))
+        .unwrap();
+    let log = std::fs::read_to_string(file).unwrap();
+    let chat = json!({"type": "user", "sessionId": "s", "uuid": "u", "timestamp": at(0), "message": {"role": "user", "content": "PRIVATE"}});
+    scratch.write("a.jsonl", format!("{log}{chat}\n"));
+    let shown = scratch.run(&format!("show --values a.jsonl:{}", log.lines().count() + 1));
+    assert!(!shown.exits(0).says("type: user").out.contains("PRIVATE"), "{shown:?}");
+}
